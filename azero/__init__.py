@@ -1,0 +1,47 @@
+"""AlphaZero on the computer you already have."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from azero.agents.base import Agent as Agent
+    from azero.agents.base import Analysis as Analysis
+    from azero.agents.registry import load_agent as load_agent
+    from azero.agents.searching import AlphaZero as AlphaZero
+    from azero.arena.analysis import analyze as analyze
+    from azero.arena.comparison import compare as compare
+    from azero.arena.mistakes import evaluate as evaluate
+    from azero.errors import AzeroError as AzeroError
+    from azero.game.check import check as check
+    from azero.game.contract import Game as Game
+    from azero.game.position import Position as Position
+    from azero.game.registry import load_game as load_game
+
+# Names are imported on first use, so that `azero --help` does not wait for Numba.
+_HOMES = {
+    "Agent": "agents.base",
+    "AlphaZero": "agents.searching",
+    "Analysis": "agents.base",
+    "AzeroError": "errors",
+    "Game": "game.contract",
+    "Position": "game.position",
+    "analyze": "arena.analysis",
+    "check": "game.check",
+    "compare": "arena.comparison",
+    "evaluate": "arena.mistakes",
+    "load_agent": "agents.registry",
+    "load_game": "game.registry",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "train":
+        return importlib.import_module("azero.train")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'azero' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"azero.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "train"]

@@ -1,0 +1,1 @@
+"""Agents: the ways of choosing a move."""

@@ -1,0 +1,79 @@
+"""What every agent is."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from azero.game.position import Position
+
+
+@dataclass(frozen=True)
+class MoveReport:
+    """What an agent thinks of one legal move."""
+
+    move: str
+    prior: float
+    visits: int = 0
+    value: float | None = None
+    """For the side that makes the move, from -1 to 1. None if the move was never tried."""
+    proven: bool = False
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What an agent thinks of a position."""
+
+    best: str | None
+    """None once the game is over."""
+    value: float
+    """For the side to move, from -1 to 1."""
+    moves: tuple[MoveReport, ...] = ()
+    simulations: int = 0
+    seconds: float = 0.0
+    proven: bool = False
+    line: tuple[str, ...] = ()
+    """The play that the search expects, starting with `best`."""
+    outcome: tuple[float, ...] | None = None
+    """Each seat's final value, if the game is over."""
+
+
+class Turn(NamedTuple):
+    """A request for a move in one of several games that are played at once."""
+
+    board: int
+    position: Position
+    seed: int
+
+
+class Agent(ABC):
+    """A way of choosing moves. An agent of your own needs only `choose`."""
+
+    name: str = ""
+    boards: int = 256
+    """The most games that it should be asked to play at once."""
+    parallel: bool = False
+    """Whether the agents that `seated` returns may run in different threads."""
+
+    @abstractmethod
+    def choose(self, position: Position, seed: int) -> int:
+        """One of `position.legal`. Any randomness should come from `seed`."""
+
+    def choose_all(self, turns: Sequence[Turn]) -> list[int]:
+        """An action for each turn. An agent that gains from batches overrides this."""
+        return [self.choose(turn.position, turn.seed) for turn in turns]
+
+    def analyze(self, position: Position, seed: int) -> Analysis:
+        """The chosen move, with the reasons for it if the agent has any."""
+        started = time.perf_counter()
+        best = position.name(self.choose(position, seed))
+        moves = tuple(MoveReport(position.name(a), 1 / len(position.legal)) for a in position.legal)
+        return Analysis(best, 0.0, moves, seconds=time.perf_counter() - started)
+
+    def seated(self, boards: int) -> "Agent":
+        """This agent, remembering no earlier game, ready to play on so many boards."""
+        return self
+
+    def __str__(self) -> str:
+        return self.name or type(self).__name__

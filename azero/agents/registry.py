@@ -1,0 +1,39 @@
+"""Finding an agent from its spec."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from azero.agents.base import Agent
+from azero.agents.searching import AlphaZero, RolloutMCTS
+from azero.baselines.monte_carlo import EveryVisit, FlatRollouts
+from azero.baselines.random import RandomAgent
+from azero.errors import AzeroError, unknown
+from azero.evaluators import Evaluator
+from azero.game.contract import Game
+from azero.game.registry import load_game
+from azero.specs import convert_options, format_spec, parse_spec
+
+AgentLike: TypeAlias = str | Agent | Evaluator
+
+AGENTS: dict[str, Callable[..., Agent]] = {
+    agent.name: agent for agent in (AlphaZero, RolloutMCTS, FlatRollouts, EveryVisit, RandomAgent)
+}
+
+
+def load_agent(agent: AgentLike, game: str | Game[Any]) -> Agent:
+    """The agent for `game` that a spec such as `az:sims=100` names.
+
+    An agent object is returned as it is, and an evaluator becomes the `az` agent that uses it.
+    """
+    if isinstance(agent, Agent):
+        return agent
+    if isinstance(agent, str):
+        name, options = parse_spec(agent)
+        if (factory := AGENTS.get(name := name.lower().replace("_", "-"))) is None:
+            raise unknown("agent", name, AGENTS)
+        loaded = factory(load_game(game), **convert_options(name, factory, options))
+        loaded.name = format_spec(name, options)
+        return loaded
+    if callable(agent) and not isinstance(agent, type):
+        return AlphaZero(load_game(game), agent)
+    raise AzeroError(f"{agent!r} is not an agent; give a spec, an Agent object or an evaluator")

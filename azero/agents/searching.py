@@ -1,0 +1,227 @@
+"""The agents that use the tree search: AlphaZero and rollout MCTS."""
+
+import copy
+import time
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field
+
+from azero.agents.base import Agent, Analysis, MoveReport, Turn
+from azero.errors import AzeroError
+from azero.evaluators import Evaluator
+from azero.game.contract import Game, Sizes
+from azero.game.position import Position
+from azero.game.rules import CompiledGame
+from azero.search import Budget, Search, Settings
+from azero.search.driver import node_bytes
+from azero.search.settings import GUMBEL, Exploration, FinalMove, Seconds, Selection, Simulations
+from azero.search.tree import ROOT
+
+MATCH_BYTES = 128 * 2**20
+"""An agent plays no more games at once than their trees fit in this."""
+LONGEST_LINE = 20
+
+Nodes = Annotated[int, Field(ge=4, le=2**30)]
+Leaves = Annotated[int, Field(ge=1, le=4096)]
+
+
+class SearchAgent(Agent):
+    """Plays the move that the tree search finds best."""
+
+    def __init__(
+        self,
+        game: Game[Any],
+        evaluator: Evaluator | None,
+        settings: Settings,
+        budget: Budget,
+        nodes: int | None = None,
+        cache: bool = True,
+    ) -> None:
+        self.game, self.evaluator, self.settings, self.budget = game, evaluator, settings, budget
+        self._nodes, self._cache, self._trees = nodes, cache, 1
+        # With a time limit this comes to one board, so each move has a core to itself.
+        fitting = MATCH_BYTES // (node_bytes(game) * (2 * budget.simulations + 16))
+        self.boards = max(1, min(Agent.boards, fitting))
+        self.parallel = isinstance(game, CompiledGame)
+
+    @cached_property
+    def search(self) -> Search:
+        # Many trees fill a batch by themselves. Only a lone one needs virtual loss.
+        settings = self.settings if self._trees == 1 else self.settings._replace(leaves=1)
+        return Search(
+            self.game,
+            self.evaluator,
+            settings,
+            trees=self._trees,
+            simulations=self.budget.simulations,
+            nodes=self._nodes,
+            cache=self._cache,
+        )
+
+    def seated(self, boards: int) -> Self:
+        agent = copy.copy(self)
+        agent._trees = boards
+        vars(agent).pop("search", None)
+        _ = agent.search
+        return agent
+
+    def choose(self, position: Position, seed: int) -> int:
+        return self.choose_all([Turn(0, position, seed)])[0]
+
+    def choose_all(self, turns: Sequence[Turn]) -> list[int]:
+        self._think(turns)
+        return [self.search.conclude(turn.board)[0] for turn in turns]
+
+    def analyze(self, position: Position, seed: int) -> Analysis:
+        search = self.search
+        started = time.perf_counter()
+        simulations = self._think([Turn(0, position, seed)])
+        seconds = time.perf_counter() - started
+        best, value = search.conclude(0)
+        moves = tuple(_report(position, edge, child) for edge, child in search.children(0))
+        proven = bool(search.forest.nodes[0, ROOT]["proven"])
+        line = tuple(self._line(position, best))
+        return Analysis(position.name(best), value, moves, simulations, seconds, proven, line)
+
+    def _think(self, turns: Sequence[Turn]) -> int:
+        """Search each position, and return the number of simulations in all."""
+        if self.budget.seconds is not None:
+            return sum(self._think_for(self.budget.seconds, turn) for turn in turns)
+        for board, position, seed in turns:
+            self.search.start(board, position, self.budget.simulations, seed)
+        self.search.run()
+        return sum(self.search.simulations(turn.board) for turn in turns)
+
+    def _think_for(self, seconds: float, turn: Turn) -> int:
+        search, started, total = self.search, time.perf_counter(), 0
+        # Sequential halving must know its budget, so it gets ever larger ones while they fit.
+        planned = 16 if self.settings.select == GUMBEL else self.budget.simulations
+        while True:
+            search.start(turn.board, turn.position, planned, turn.seed + total)
+            search.run(deadline=started + seconds)
+            total += (done := search.simulations(turn.board))
+            fitting = int(total * (seconds / (time.perf_counter() - started) - 1))
+            if done < planned or fitting <= total // 4:
+                return total
+            planned = min(fitting, 8 * total)
+
+    def _line(self, position: Position, action: int) -> Iterator[str]:
+        """The best move, then the most visited ones; or in a proven line, the ones that prove it."""
+        node = ROOT
+        for _ in range(LONGEST_LINE):
+            yield position.name(action)
+            children = self.search.children(0, node)
+            edge, reached = next(pair for pair in children if pair[0]["action"] == action)
+            if reached is None:
+                return
+            position, node = position.play(action), int(edge["child"])
+            ranked = [
+                (_proves(child, reached), child["visits"], int(edge["action"]))
+                for edge, child in self.search.children(0, node)
+                if child is not None
+            ]
+            if not ranked:
+                return
+            action = max(ranked)[-1]
+
+
+class AlphaZero(SearchAgent):
+    """Tree search guided by a trained network.
+
+    `evaluator` is your own function from observations to logits and values. Without one, the
+    network comes from `checkpoint`; without that, it is the one that ships for the game.
+    """
+
+    name = "az"
+
+    def __init__(
+        self,
+        game: Game[Any],
+        evaluator: Evaluator | None = None,
+        /,
+        *,
+        sims: Simulations | None = None,
+        seconds: Seconds | None = None,
+        checkpoint: Path | str | None = None,
+        select: Selection = "puct",
+        exploration: Exploration | None = None,
+        solver: bool = True,
+        reuse: bool = True,
+        final: FinalMove = "visits",
+        nodes: Nodes | None = None,
+        leaves: Leaves = 32,
+        cache: bool = True,
+        precision: Literal["int8", "fp32"] = "int8",
+        device: str = "cpu",
+        network: str | None = None,
+    ) -> None:
+        budget = Budget.of(sims, seconds, default=600)
+        is_ours = evaluator is None
+        if evaluator is None:
+            from azero.evaluators.loading import load_evaluator  # only this agent needs ONNX
+            from azero.networks.checkpoint import Checkpoint
+
+            loaded = Checkpoint.load(_checkpoint_path(game, checkpoint), game)
+            evaluator = load_evaluator(loaded, Sizes.of(game), precision, device, network)
+        elif checkpoint is not None:
+            raise AzeroError("give an evaluator or a checkpoint, not both")
+        solver = solver and budget.simulations > 0  # no simulations means the network alone
+        settings = Settings.of(select, exploration, solver, reuse, final, leaves=leaves)
+        super().__init__(game, evaluator, settings, budget, nodes, cache)
+        self.parallel &= is_ours
+
+
+class RolloutMCTS(SearchAgent):
+    """Tree search that values each new position by one random game (UCT)."""
+
+    name = "mcts"
+
+    def __init__(
+        self,
+        game: Game[Any],
+        /,
+        *,
+        sims: Simulations | None = None,
+        seconds: Seconds | None = None,
+        select: Selection = "ucb1",
+        exploration: Exploration | None = None,
+        solver: bool = True,
+        reuse: bool = True,
+        final: FinalMove = "visits",
+        nodes: Nodes | None = None,
+    ) -> None:
+        settings = Settings.of(select, exploration, solver, reuse, final)
+        super().__init__(game, None, settings, Budget.of(sims, seconds, default=1000), nodes)
+
+
+def _checkpoint_path(game: Game[Any], checkpoint: Path | str | None) -> Path:
+    from azero.networks.checkpoint import shipped_checkpoint
+
+    if checkpoint is not None:
+        return Path(checkpoint).expanduser()
+    if shipped := shipped_checkpoint(game.spec):
+        return shipped
+    raise AzeroError(
+        f"no trained agent ships for {game.spec}; train one with azero train and use "
+        "az:checkpoint=RUN, or use the agent mcts"
+    )
+
+
+def _report(position: Position, edge: Any, child: Any) -> MoveReport:
+    move, prior = position.name(int(edge["action"])), float(edge["prior"])
+    if child is None:
+        return MoveReport(move, prior)
+    value = float(child["value"][position.seat])
+    return MoveReport(move, prior, int(child["visits"]), value, bool(child["proven"]))
+
+
+def _proves(child: Any, node: Any) -> bool:
+    return bool(
+        node["proven"]
+        and child["proven"]
+        and child["distance"] + 1 == node["distance"]
+        and child["value"][node["seat"]] == node["value"][node["seat"]]
+    )

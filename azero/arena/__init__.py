@@ -1,0 +1,1 @@
+"""Measuring agents: on one position, on a file of positions, and against each other."""

@@ -1,0 +1,43 @@
+"""Asking an agent about one position."""
+
+from typing import Any
+
+from azero.agents.base import Analysis
+from azero.agents.registry import AgentLike, load_agent
+from azero.errors import AzeroError
+from azero.game.contract import CHANCE, Game
+from azero.game.position import Position
+from azero.game.registry import load_game
+from azero.jit.random import derive_seed
+
+
+def analyze(
+    game: str | Game[Any],
+    agent: AgentLike = "az",
+    *,
+    moves: str = "",
+    board: str | None = None,
+    seed: int = 0,
+) -> Analysis:
+    """What `agent` thinks after `moves`, played from the start or from `board`."""
+    game = load_game(game)
+    position = find_position(game, moves, board)
+    loaded = load_agent(agent, game)
+    if (outcome := position.outcome) is not None:
+        last = next((before.seat for before, _ in position.retrace() if before.seat >= 0), -1)
+        return Analysis(None, outcome[(last + 1) % game.seats], proven=True, outcome=outcome)
+    require_choice(position)
+    return loaded.seated(1).analyze(position, derive_seed(seed))
+
+
+def find_position(game: Game[Any], moves: str = "", board: str | None = None) -> Position:
+    return (Position(game) if board is None else Position.from_board(game, board)).after(moves)
+
+
+def require_choice(position: Position) -> None:
+    """Refuse a position in which no seat is to move."""
+    if position.is_over:
+        raise AzeroError("the game is over, so there is no move to choose")
+    if position.seat == CHANCE:
+        names = " ".join(position.name(action) for action in position.legal[:30])
+        raise AzeroError(f"chance is to move; add its outcome to the moves, one of {names}")

@@ -1,0 +1,120 @@
+"""Playing many games at once, so that each agent is asked for its moves in batches."""
+
+import random
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from azero.agents.base import Agent, Turn
+from azero.errors import AzeroError
+from azero.game.contract import CHANCE
+from azero.game.position import Position
+from azero.jit.random import derive_seed
+from azero.threads import run_side_by_side, stop_if_abandoned
+
+
+class Fixture(NamedTuple):
+    """One game to be played."""
+
+    start: Position
+    seating: tuple[int, ...]
+    """For each seat, the index of the agent that sits there."""
+    dice: int
+    """The seed of the game's chance, which no agent sees."""
+    seed: int
+    """The seed of the agents' own randomness."""
+
+
+@dataclass
+class Played:
+    """A game in progress, or finished."""
+
+    fixture: Fixture
+    position: Position
+    dice: random.Random
+    seconds: dict[int, float] = field(default_factory=dict)
+    moves: dict[int, int] = field(default_factory=dict)
+    """These two are by the agent's index."""
+
+    def roll(self) -> None:
+        """Let chance move for as long as it is to."""
+        while self.position.seat == CHANCE:
+            self.position = self.position.play(self.position.random_action(self.dice))
+
+
+def share_out(agents: Sequence[Agent], jobs: int, workers: int) -> tuple[int, int]:
+    """How many threads to use for so many games or positions, and how many boards in each.
+
+    An agent searches a lone board in its own way, so whether it gets one must not depend on the
+    number of threads: that would change the results.
+    """
+    threads = max(1, min(workers, jobs // 2)) if all(agent.parallel for agent in agents) else 1
+    return threads, min(-(-jobs // threads), *(agent.boards for agent in agents))
+
+
+def play_games(
+    agents: Sequence[Agent],
+    fixtures: Sequence[Fixture],
+    workers: int,
+    on_finish: Callable[[], None] = lambda: None,
+) -> list[Played]:
+    """Play every fixture to its end. The results are in the same order."""
+    games = [Played(fixture, fixture.start, random.Random(fixture.dice)) for fixture in fixtures]
+    threads, boards = share_out(agents, len(games), workers)
+    tables = [[agent.seated(boards) for agent in agents] for _ in range(threads)]
+    # Runs of games stay together, so that every thread has every seating.
+    shares = [
+        games[len(games) * i // threads : len(games) * (i + 1) // threads] for i in range(threads)
+    ]
+    run_side_by_side(
+        [
+            partial(_play_share, table, iter(share), boards, on_finish)
+            for table, share in zip(tables, shares, strict=True)
+        ]
+    )
+    return games
+
+
+def _play_share(
+    agents: Sequence[Agent], waiting: Iterator[Played], boards: int, on_finish: Callable[[], None]
+) -> None:
+    playing = dict(enumerate(islice(waiting, boards)))
+    while playing:
+        stop_if_abandoned()
+        for index, agent in enumerate(agents):
+            _move_all(agent, index, playing)
+        for board, game in list(playing.items()):
+            game.roll()
+            if game.position.is_over:
+                on_finish()
+                del playing[board]
+                if following := next(waiting, None):
+                    playing[board] = following
+
+
+def _move_all(agent: Agent, index: int, playing: dict[int, Played]) -> None:
+    """Make a move in each game where it is this agent's turn."""
+    turns = [
+        Turn(board, game.position, derive_seed(game.fixture.seed, game.position.ply))
+        for board, game in playing.items()
+        if game.position.seat >= 0 and game.fixture.seating[game.position.seat] == index
+    ]
+    if not turns:
+        return
+    started = time.perf_counter()
+    actions = agent.choose_all(turns)
+    seconds = (time.perf_counter() - started) / len(turns)
+    for turn, action in zip(turns, actions, strict=True):
+        require_legal(agent, turn.position, action)
+        game = playing[turn.board]
+        game.position = game.position.play(action)
+        game.seconds[index] = game.seconds.get(index, 0) + seconds
+        game.moves[index] = game.moves.get(index, 0) + 1
+
+
+def require_legal(agent: Agent, position: Position, action: int) -> None:
+    if action not in position.legal:
+        raise AzeroError(f"{agent} chose the action {action!r}, which is not in position.legal")

@@ -1,0 +1,78 @@
+"""Counting an agent's mistakes on positions whose good moves are known."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from azero.agents.base import Agent, Turn
+from azero.agents.registry import AgentLike, load_agent
+from azero.arena.match import require_legal, share_out
+from azero.arena.positions import Problem, read_problems
+from azero.game.contract import Game
+from azero.game.registry import load_game
+from azero.jit.random import derive_seed
+from azero.threads import count_workers, run_side_by_side, stop_if_abandoned
+
+
+@dataclass(frozen=True)
+class Tally:
+    positions: int
+    mistakes: int
+    rate: float
+
+    @staticmethod
+    def count(wrong: Sequence[bool]) -> tuple[int, int, float]:
+        return len(wrong), sum(wrong), sum(wrong) / len(wrong)
+
+
+@dataclass(frozen=True)
+class Evaluation(Tally):
+    groups: dict[str, Tally]
+
+
+def evaluate(
+    game: str | Game[Any],
+    positions: str | Path,
+    agent: AgentLike = "az",
+    *,
+    seed: int = 0,
+    workers: int | None = None,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Evaluation:
+    """How often `agent` picks a move that the positions file does not list as good.
+
+    `on_progress` is given the positions done so far and their total, from any thread.
+    """
+    game = load_game(game)
+    loaded = load_agent(agent, game)
+    problems = read_problems(game, Path(positions).expanduser())
+    threads, boards = share_out([loaded], len(problems), count_workers(workers))
+    wrong: dict[int, bool] = {}
+
+    def solve(solver: Agent, numbers: range) -> None:
+        for first in range(0, len(numbers), boards):
+            stop_if_abandoned()
+            batch = numbers[first : first + boards]
+            wrong.update(zip(batch, _judge(solver, problems, batch, seed), strict=True))
+            on_progress(len(wrong), len(problems))
+
+    shares = [range(thread, len(problems), threads) for thread in range(threads)]
+    run_side_by_side([partial(solve, loaded.seated(boards), share) for share in shares])
+    groups = defaultdict(list)
+    for number, problem in enumerate(problems):
+        if problem.group:
+            groups[problem.group].append(wrong[number])
+    tallies = {name: Tally(*Tally.count(group)) for name, group in groups.items()}
+    return Evaluation(*Tally.count(list(wrong.values())), tallies)
+
+
+def _judge(agent: Agent, problems: Sequence[Problem], numbers: range, seed: int) -> list[bool]:
+    """For each numbered problem, whether the agent gets it wrong."""
+    turns = [Turn(b, problems[n].position, derive_seed(seed, n)) for b, n in enumerate(numbers)]
+    actions = agent.choose_all(turns)
+    for turn, action in zip(turns, actions, strict=True):
+        require_legal(agent, turn.position, action)
+    return [action not in problems[n].good for n, action in zip(numbers, actions, strict=True)]

@@ -1,0 +1,71 @@
+"""Reading a positions file: a table with the columns `moves`, `good` and, optionally, `group`."""
+
+import csv
+import io
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from azero.arena.analysis import require_choice
+from azero.errors import AzeroError
+from azero.files import read_text
+from azero.game.contract import Game
+from azero.game.position import Position
+
+MAX_BYTES = 64 * 2**20
+COLUMNS = ("moves", "good", "group")
+
+
+class Problem(NamedTuple):
+    position: Position
+    good: frozenset[int]
+    """The actions that are not mistakes."""
+    group: str
+
+
+def read_problems(game: Game[Any], path: Path) -> list[Problem]:
+    """Every row of the file. Tabs separate the columns; so may commas or semicolons."""
+    if path.is_file() and path.stat().st_size > MAX_BYTES:
+        raise AzeroError(f"{path} is over the limit of {MAX_BYTES >> 20} MB; split it")
+    lines = io.StringIO(read_text(path)).readlines()
+    above, delimiter, header = _find_header(path, lines)
+    rows = csv.reader(lines[above + 1 :], delimiter=delimiter, skipinitialspace=True, strict=True)
+    start, problems = Position(game), []
+    try:
+        for row in rows:
+            cells = [cell.strip() for cell in row]
+            if any(cells[len(header) :]):
+                raise AzeroError("the row has more columns than the header")
+            if any(cells) and [cell.casefold() for cell in cells] != header:
+                problems.append(_problem(start, dict(zip(header, cells, strict=False))))
+    except (AzeroError, csv.Error) as error:
+        raise AzeroError(f"{path}, line {above + 1 + rows.line_num}: {error}") from error
+    if not problems:
+        raise AzeroError(f"{path} has a header but no positions")
+    return problems
+
+
+def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
+    """The number of lines above the header, its delimiter, and its names."""
+    for number, line in enumerate(lines):
+        for delimiter in "\t;,":
+            names = [name.strip().strip('"').strip().casefold() for name in line.split(delimiter)]
+            if "moves" in names and "good" in names:
+                if twice := next((name for name in COLUMNS if names.count(name) > 1), None):
+                    raise AzeroError(f"{path} has two columns called {twice}; keep one")
+                return number, delimiter, names
+    raise AzeroError(f"{path} needs a header row with the tab-separated columns moves and good")
+
+
+def _problem(start: Position, cells: dict[str, str]) -> Problem:
+    moves = cells.get("moves", "")
+    if re.fullmatch(r"\d[.,]\d+e\+\d+", moves, re.IGNORECASE):
+        raise AzeroError(
+            f"a spreadsheet made the moves a number, {moves}; format the column as text"
+        )
+    position = start.after(moves)
+    require_choice(position)
+    good = frozenset(map(position.parse, re.findall(r"[^\s,;]+", cells.get("good", ""))))
+    if not good:
+        raise AzeroError("the column good is empty; list every move that keeps the result")
+    return Problem(position.without_past(), good, cells.get("group", ""))

@@ -1,0 +1,1 @@
+"""The textbook methods that AlphaZero is compared with."""

@@ -1,0 +1,21 @@
+"""The weakest baseline."""
+
+import random
+from typing import Any
+
+from azero.agents.base import Agent
+from azero.game.contract import Game
+from azero.game.position import Position
+
+
+class RandomAgent(Agent):
+    """Any legal move, all equally likely."""
+
+    name = "random"
+    parallel = True
+
+    def __init__(self, game: Game[Any], /) -> None:
+        pass
+
+    def choose(self, position: Position, seed: int) -> int:
+        return position.random_action(random.Random(seed))

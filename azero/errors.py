@@ -1,0 +1,31 @@
+"""Errors that name a cause and a remedy. The command line prints them as one line."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class AzeroError(Exception):
+    """Something that the user can put right: a bad spec, move, file or setting."""
+
+
+class RulesError(AzeroError):
+    """A game broke the game contract."""
+
+
+class NetworkError(AzeroError):
+    """A network or evaluator gave numbers that cannot be used."""
+
+
+def unknown(kind: str, name: str, valid: Iterable[str]) -> AzeroError:
+    """The error for a name that is not among `valid`, with the nearest ones that are."""
+    choices = sorted(valid)
+    if nearest := difflib.get_close_matches(name, choices):
+        return AzeroError(f"unknown {kind} {name!r}; did you mean {' or '.join(nearest)}?")
+    remedy = f"choose from {', '.join(choices)}" if choices else "there are none"
+    return AzeroError(f"unknown {kind} {name!r}; {remedy}")
+
+
+def summary(error: BaseException) -> str:
+    """Someone else's exception, cut down to fit in a one-line message."""
+    lines = str(error).strip().splitlines()
+    return f"{type(error).__name__}: {lines[0]}" if lines else type(error).__name__

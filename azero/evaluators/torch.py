@@ -1,0 +1,34 @@
+"""Inference by torch: on a GPU, or for a network that does not export."""
+
+import copy
+
+import torch
+from torch import nn
+
+from azero.errors import AzeroError, unknown
+from azero.jit import Array
+
+
+class TorchEvaluator:
+    """Runs a frozen copy of a module. Several threads may share one."""
+
+    def __init__(self, module: nn.Module, device: torch.device) -> None:
+        self._module = copy.deepcopy(module).to(device).eval()
+        self._device = device
+
+    def __call__(self, observations: Array) -> tuple[Array, Array]:
+        with torch.inference_mode():
+            logits, values = self._module(torch.from_numpy(observations).to(self._device))
+            return logits.float().cpu().numpy(), values.float().cpu().numpy()
+
+
+def find_device(name: str) -> torch.device:
+    """The device called `cpu`, `cuda` or `mps`. `auto` is a CUDA GPU if there is one, else the CPU."""
+    present = {"cpu": True, "cuda": torch.cuda.is_available(), "mps": torch.mps.is_available()}
+    if name == "auto":
+        name = "cuda" if present["cuda"] else "cpu"
+    if name not in present:
+        raise unknown("device", name, ["auto", *present])
+    if not present[name]:
+        raise AzeroError(f"torch finds no {name} device on this machine; use the device cpu")
+    return torch.device(name)

@@ -1,0 +1,54 @@
+"""Reading users' files, and writing ours so that a crash never leaves half of one."""
+
+import hashlib
+import os
+import sys
+import types
+import uuid
+from pathlib import Path
+
+from azero.errors import AzeroError, summary
+
+PARTIAL_SUFFIX = ".partial"
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace `path` by `data`. Whatever happens, it holds the old bytes or the new ones."""
+    partial = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}{PARTIAL_SUFFIX}")
+    try:
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def read_text(path: Path) -> str:
+    """The contents of a UTF-8 text file."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise AzeroError(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise AzeroError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+
+
+def import_file(path: Path) -> types.ModuleType:
+    """Run a Python file that the user named. As for a script, it can import its neighbours."""
+    source = read_text(path)
+    # Compiled code is linked by name, so each version of a file needs a name of its own.
+    name = f"azero_file_{hashlib.sha256(source.encode()).hexdigest()[:16]}"
+    if name in sys.modules:
+        return sys.modules[name]
+    if (folder := str(path.resolve().parent)) not in sys.path:
+        sys.path.append(folder)
+    module = sys.modules[name] = types.ModuleType(name)
+    module.__file__ = str(path.resolve())
+    try:
+        exec(compile(source, module.__file__, "exec"), vars(module))
+    except Exception as error:
+        del sys.modules[name]
+        raise AzeroError(f"{path} failed to load: {summary(error)}") from error
+    return module

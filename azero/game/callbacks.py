@@ -1,0 +1,73 @@
+"""The rules of a plain Python game, in the form that compiled code calls."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from azero.errors import RulesError
+from azero.game.contract import Game
+from azero.game.states import States
+
+
+class Callbacks:
+    """Keeps the objects that stand in the slots. Each method takes three integers and gives one;
+    anything larger goes through the buffers of `states`."""
+
+    def __init__(self, game: Game[Any], states: States) -> None:
+        self.objects: dict[int, Any] = {}
+        self._game = game
+        self._states = states
+        self._observation = states.observation[: math.prod(game.observation_shape)]
+
+    def copy(self, source: int, target: int, _: int) -> int:
+        self.objects[target] = self.objects[source]
+        return 0
+
+    def play(self, source: int, action: int, target: int) -> int:
+        self.objects[target] = self._game.play(self.objects[source], action)
+        return 0
+
+    def to_move(self, slot: int, *_: int) -> int:
+        return self._game.to_move(self.objects[slot])
+
+    def legal(self, slot: int, *_: int) -> int:
+        actions = self._game.legal(self.objects[slot])
+        if len(actions) > self._game.actions:
+            raise RulesError("legal gave more actions than the game has; run azero check")
+        self._states.actions[: len(actions)] = actions
+        return len(actions)
+
+    def outcome(self, slot: int, *_: int) -> int:
+        self._states.values[:] = self._game.outcome(self.objects[slot])
+        return 0
+
+    def observe(self, slot: int, *_: int) -> int:
+        self._observation[:] = np.asarray(self._game.observe(self.objects[slot])).reshape(-1)
+        return 0
+
+    def chances(self, slot: int, *_: int) -> int:
+        chances = self._game.chances(self.objects[slot])
+        self._states.chances[: len(chances)] = chances
+        return 0
+
+    def winning_action(self, slot: int, *_: int) -> int:
+        return self._game.winning_action(self.objects[slot])
+
+    def playout(self, slot: int, seed: int, _: int) -> int:
+        self.objects[slot] = self._game.playout(self.objects[slot], seed)
+        return 0
+
+    def is_sampled(self, slot: int, *_: int) -> int:
+        return bool(self._game.is_sampled(self.objects[slot]))
+
+    def key(self, slot: int, *_: int) -> int:
+        return hash(self._game.key(self.objects[slot]))
+
+    def position_key(self, slot: int, *_: int) -> int:
+        return self._game.position_key(self.objects[slot])
+
+    def forbids(self, slot: int, action: int, place: int) -> int:
+        line, ply = divmod(place, self._states.history.shape[1])
+        history = self._states.history[line, : ply + 1]
+        return bool(self._game.forbids(self.objects[slot], action, history))  # type: ignore[arg-type]

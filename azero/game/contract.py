@@ -1,0 +1,160 @@
+"""The game contract: what azero needs to know about a game, and all that it knows."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from azero.errors import AzeroError
+from azero.game.grid import Grid, Symmetry
+from azero.specs import format_spec
+
+State = TypeVar("State")
+
+CHANCE = -1
+"""In place of a seat: the next action is drawn at random."""
+OVER = -2
+"""In place of a seat: the game has ended."""
+EMPTY = -1
+"""In place of a seat: nobody holds this cell."""
+
+MAX_SEATS = 4
+MAX_ACTIONS = 1_000_000
+MAX_MOVES = 1_000_000
+BEST, WORST = 1.0, -1.0
+"""The range of a seat's outcome. A draw is 0."""
+
+MARKS = "XOYZ"
+"""How the seats are written on a board."""
+
+
+class Game(ABC, Generic[State]):
+    """A turn-based game of perfect information, as pure functions of a state.
+
+    A state is any Python object, and is never changed once made. Actions are integers from 0.
+    Rules written here run as ordinary Python; `CompiledGame` is the same contract for Numba.
+    Parameters such as the board size are keyword arguments of `__init__`, with defaults.
+    """
+
+    seats: int = 2
+    """The number of players, from 1 to 4."""
+    actions: int
+    """Every action and every outcome of chance is below this. Few need be legal at once."""
+    max_moves: int
+    """A game still open after this many actions is cut off, and scored by `outcome`."""
+    observation_shape: tuple[int, ...]
+    """The shape of the network's input. Convolutions need (planes, rows, columns)."""
+    grid: Grid | None = None
+    """The board, if there is one. A game with a grid also defines `cells`."""
+    name: str = ""
+    options: Mapping[str, object] = MappingProxyType({})
+    """The parameters that differ from their defaults. `load_game` sets these two."""
+
+    @abstractmethod
+    def initial(self) -> State:
+        """The state in which every game starts."""
+
+    @abstractmethod
+    def to_move(self, state: State) -> int:
+        """The seat to move, counted from 0, or `CHANCE` or `OVER`."""
+
+    @abstractmethod
+    def legal(self, state: State) -> Sequence[int]:
+        """The actions open to the seat to move, or the outcomes open to chance. Never empty."""
+
+    @abstractmethod
+    def play(self, state: State, action: int) -> State:
+        """The state that follows a legal action."""
+
+    @abstractmethod
+    def outcome(self, state: State) -> Sequence[float]:
+        """Each seat's final value, from -1 to 1, in a game that is over or has been cut off."""
+
+    @abstractmethod
+    def observe(self, state: State) -> ArrayLike:
+        """The network's input, from the view of the seat to move."""
+
+    # Optional rules
+
+    def chances(self, state: State) -> Sequence[float]:
+        """Where chance is to move, the probability of each outcome in `legal`, in that order."""
+        count = len(self.legal(state))
+        return [1 / count] * count
+
+    def winning_action(self, state: State) -> int:
+        """An action that ends the game at once with the value 1 for its player, or else -1.
+
+        Search finds these anyway. Where the rules can tell cheaply, it saves evaluations.
+        """
+        return -1
+
+    def playout(self, state: State, seed: int) -> State:
+        """The end of a random game from `state`, where the game has a faster or wiser way."""
+        raise NotImplementedError
+
+    def is_sampled(self, state: State) -> bool:
+        """Whether `legal` gives only some of the actions, so that trying all proves nothing."""
+        return False
+
+    def position_key(self, state: State) -> int:
+        """What `forbids` is told of each earlier state: a 64-bit signed integer."""
+        raise NotImplementedError
+
+    def forbids(self, state: State, action: int, history: Sequence[int]) -> bool:
+        """Whether the `position_key` of every state so far, this one last, bans a legal action."""
+        return False
+
+    def key(self, state: State) -> int:
+        """A hash of the state for tables: equal for states that play alike."""
+        seat = self.to_move(state)
+        return hash((seat, np.asarray(self.observe(state), np.float32).tobytes()))
+
+    def symmetries(self) -> Sequence[Symmetry]:
+        """Ways to turn the game into itself, other than the identity. Training uses them."""
+        return ()
+
+    def defines(self, rule: str) -> bool:
+        """Whether this game has its own version of the named method."""
+        return getattr(type(self), rule) is not getattr(Game, rule)
+
+    # Notation and drawing
+
+    def action_name(self, state: State, action: int) -> str:
+        """How people write a legal action, or an outcome of chance: one word, in any case."""
+        return str(action)
+
+    def cells(self, state: State) -> Sequence[int]:
+        """The seat that holds each cell of the grid, or `EMPTY`, row by row from the top."""
+        raise NotImplementedError
+
+    def cell_of(self, state: State, action: int) -> int | None:
+        """The cell of the grid that a legal action is played on, if any."""
+        return None
+
+    def arrange(self, cells: Sequence[int], seat: int) -> State:
+        """The state with these `cells` and `seat` to move, however it might have come about."""
+        raise AzeroError(f"{self.spec} cannot set up a board; give the moves instead")
+
+    def describe(self, state: State) -> str:
+        """The state as text, for a game without a grid."""
+        return str(state)
+
+    @property
+    def spec(self) -> str:
+        """The game's name and parameters, as `load_game` takes them."""
+        return format_spec(self.name or type(self).__name__.lower(), self.options)
+
+
+class Sizes(NamedTuple):
+    """What a network needs to know about a game."""
+
+    observation_shape: tuple[int, ...]
+    actions: int
+    seats: int
+
+    @classmethod
+    def of(cls, game: Game[State]) -> "Sizes":
+        return cls(tuple(game.observation_shape), game.actions, game.seats)

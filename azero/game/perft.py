@@ -1,0 +1,54 @@
+"""Perft: counting a game's move sequences, to compare its rules with published counts."""
+
+from typing import Any
+
+import numpy as np
+
+from azero.game import states as rules
+from azero.game.contract import OVER, Game
+from azero.game.position import Position
+from azero.game.states import FIRST_FREE, States
+from azero.game.store import StateStore
+from azero.jit import Array, kernel
+
+UNLISTED = -1
+STEPS_A_CALL = 100_000
+
+
+def perft(game: Game[Any], depth: int) -> tuple[int, ...]:
+    """The number of sequences of each length from 1 to `depth`. Chance's outcomes are moves."""
+    store = StateStore(game, depth)
+    store.put(FIRST_FREE, 0, Position(game))
+    counts, left = np.zeros(depth, np.int64), np.full(depth, UNLISTED)
+    actions = np.zeros((depth, game.actions), np.int32)
+    ply = 0
+    while ply >= 0:
+        ply = walk(store.states, ply, actions, left, counts)
+    return tuple(counts.tolist())
+
+
+@kernel
+def walk(states: States, ply: int, actions: Array, left: Array, counts: Array) -> int:
+    """Go on with a depth-first walk for a while, and return the ply reached; -1 at the end.
+
+    At each ply, the first `left` of its `actions` have yet to be tried.
+    """
+    for _ in range(STEPS_A_CALL):
+        slot = FIRST_FREE + ply
+        if left[ply] == UNLISTED:
+            seat = rules.to_move(states, slot, ply)
+            count = 0 if seat == OVER else rules.legal(states, slot, seat, np.int64(0), ply)
+            counts[ply] += count
+            left[ply] = count if ply + 1 < len(counts) else 0
+            for index in range(left[ply]):
+                actions[ply, index] = states.actions[index]
+        if left[ply]:
+            left[ply] -= 1
+            rules.play(states, slot, actions[ply, left[ply]], slot + 1)
+            ply += 1
+        else:
+            left[ply] = UNLISTED
+            ply -= 1
+            if ply < 0:
+                break
+    return ply

@@ -1,0 +1,155 @@
+"""The game contract for rules that Numba compiles."""
+
+import copy
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Self
+
+import numba
+import numpy as np
+from numba import types
+from numba.core.errors import NumbaError
+from numba.extending import is_jitted
+
+from azero.errors import RulesError
+from azero.game.contract import MAX_SEATS, Game
+from azero.jit import Array, bounds_checked
+from azero.jit.calls import address_of
+
+
+class Rules(NamedTuple):
+    """The methods of `Game` that search calls, as `@compiled` functions.
+
+    Each takes the state and the game's `params` first. None returns an array: `play` and
+    `playout` change the state in place, and the others fill the array that they are given.
+    """
+
+    to_move: Callable[[Array, Array], int]
+    legal: Callable[[Array, Array, Array], int]
+    """Writes the actions at the start of the array, and returns how many there are."""
+    play: Callable[[Array, Array, int], None]
+    outcome: Callable[[Array, Array, Array], None]
+    """Writes each seat's value into an array of zeros."""
+    observe: Callable[[Array, Array, Array], None]
+    """Writes the flattened observation into an array of zeros."""
+    chances: Callable[[Array, Array, Array], None] | None = None
+    winning_action: Callable[[Array, Array], int] | None = None
+    playout: Callable[[Array, Array, Array], None] | None = None
+    """Takes a random stream, for `azero.game.below`."""
+    position_key: Callable[[Array, Array], int] | None = None
+    forbids: Callable[[Array, Array, int, Array], bool] | None = None
+
+
+# The result of each rule, then its arguments after the state and the parameters.
+_TYPES = {
+    "to_move": (types.int64,),
+    "legal": (types.int64, types.int32[::1]),
+    "play": (types.none, types.int64),
+    "outcome": (types.none, types.float64[::1]),
+    "observe": (types.none, types.float32[::1]),
+    "chances": (types.none, types.float64[::1]),
+    "winning_action": (types.int64,),
+    "playout": (types.none, types.uint64[::1]),
+    "position_key": (types.int64,),
+    "forbids": (types.boolean, types.int64, types.int64[::1]),
+}
+
+
+class CompiledGame(Game[Array]):
+    """A game whose state is a small, flat array of a fixed length, of any numeric type."""
+
+    rules: Rules
+    params: Array = np.zeros(0, np.int64)
+    """Whatever the rules need that play does not change, as `int64`: sizes, variants, tables."""
+
+    @functools.cached_property
+    def addresses(self) -> dict[str, int]:
+        """Where the machine code of each rule is. Asking compiles them."""
+        state, params = self.initial(), self.params
+        if not (isinstance(state, np.ndarray) and state.ndim == 1 and state.dtype.kind in "iufb"):
+            raise RulesError("initial() of a compiled game must return a flat array of numbers")
+        if numba.typeof(params) != types.int64[::1]:
+            raise RulesError("params must be a flat array of int64")
+        state_type = numba.from_dtype(state.dtype)[::1]
+        return {
+            name: _compile_rule(name, rule, state_type)
+            for name, rule in self.rules._asdict().items()
+            if rule is not None
+        }
+
+    def with_bounds_checks(self) -> Self:
+        """A slower copy of this game, whose rules raise `IndexError` in place of running wild."""
+        _ = self.addresses
+        checked = copy.copy(self)
+        checked.rules = Rules(*(rule and bounds_checked(rule) for rule in self.rules))  # type: ignore[arg-type]
+        del checked.addresses
+        return checked
+
+    def defines(self, rule: str) -> bool:
+        if rule in Rules._fields:
+            return getattr(self.rules, rule) is not None
+        return super().defines(rule)
+
+    def to_move(self, state: Array) -> int:
+        return int(self._call("to_move", state))
+
+    def legal(self, state: Array) -> list[int]:
+        actions = np.empty(self.actions, np.int32)
+        count = self._call("legal", state, actions)
+        if not 0 <= count <= self.actions:
+            raise RulesError(f"legal returned {count}; it must return the number of actions")
+        return actions[:count].tolist()  # type: ignore[no-any-return]
+
+    def play(self, state: Array, action: int) -> Array:
+        following = state.copy()
+        self._call("play", following, int(action))
+        return following
+
+    def outcome(self, state: Array) -> list[float]:
+        values = np.zeros(MAX_SEATS)
+        self._call("outcome", state, values[: self.seats])
+        return values[: self.seats].tolist()  # type: ignore[no-any-return]
+
+    def observe(self, state: Array) -> Array:
+        observation = np.zeros(self.observation_shape, np.float32)
+        self._call("observe", state, observation.reshape(-1))
+        return observation
+
+    def chances(self, state: Array) -> Sequence[float]:
+        if not self.defines("chances"):
+            return super().chances(state)
+        probabilities = np.zeros(len(self.legal(state)))
+        self._call("chances", state, probabilities)
+        return probabilities.tolist()  # type: ignore[no-any-return]
+
+    def winning_action(self, state: Array) -> int:
+        return int(self._call("winning_action", state)) if self.defines("winning_action") else -1
+
+    def playout(self, state: Array, seed: int) -> Array:
+        end = state.copy()
+        self._call("playout", end, np.array([seed], np.uint64))
+        return end
+
+    def position_key(self, state: Array) -> int:
+        return int(self._call("position_key", state))
+
+    def forbids(self, state: Array, action: int, history: Sequence[int]) -> bool:
+        keys = np.asarray(history, np.int64)
+        return self.defines("forbids") and bool(self._call("forbids", state, int(action), keys))
+
+    def _call(self, rule: str, state: Array, *arguments: object) -> Any:
+        _ = self.addresses  # so that Python runs the very code that search runs
+        return getattr(self.rules, rule)(state, self.params, *arguments)
+
+
+def _compile_rule(name: str, rule: Any, state_type: Any) -> int:
+    if not is_jitted(rule):
+        raise RulesError(f"the rule {name} is not compiled; decorate it with @compiled")
+    result, *arguments = _TYPES[name]
+    try:
+        return address_of(rule, result(state_type, types.int64[::1], *arguments))
+    except (NumbaError, TypeError) as error:
+        lines = [line.strip() for line in str(error).splitlines()]
+        reason = next((line for line in lines if line and not line.startswith("Failed in")), "")
+        place = next((line for line in lines if line.startswith('File "')), "").rstrip(":")
+        raise RulesError(f"the rule {name} does not compile: {reason} {place}".strip()) from error

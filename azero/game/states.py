@@ -1,0 +1,222 @@
+"""Game states as compiled code sees them: numbered slots, and the rules as operations on slots.
+
+This is the one seam between games and everything that plays them fast. The rules of a compiled
+game are called by address, on a row of `words`. Those of a plain Python game are called back (see
+`callbacks`), on an object that never leaves Python. Callers cannot tell which they have.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from azero.errors import RulesError
+from azero.game.rules import Rules
+from azero.game.contract import CHANCE, OVER
+from azero.jit import Array, Record, inline
+from azero.jit.calls import borrow, call_compiled, call_python
+from azero.jit.hashing import hash_words
+from azero.jit.random import below, pick, uniform
+
+SCRATCH, INITIAL = 0, 1
+"""Slots with a fixed use: one that anybody may overwrite, and the game's initial state."""
+FIRST_FREE = 2
+
+GAME = np.dtype(
+    [
+        ("interpreted", "i8"),  # whether the rules are plain Python
+        ("seats", "i8"),
+        ("max_moves", "i8"),
+        ("length", "i8"),  # of a compiled state, in items
+        ("itemsize", "i8"),
+        ("observation_size", "i8"),
+        # Where each rule is; 0 for one that the game leaves out.
+        *((rule, "i8") for rule in (*Rules._fields, "copy", "key", "is_sampled")),
+    ]
+)
+
+
+class States(NamedTuple):
+    """Slots for the states of one game, and the buffers in which its rules answer."""
+
+    game: Record  # GAME
+    words: Array  # int64 [slots, words in a state]
+    params: Array  # int64 [any]
+    history: Array  # int64 [lines of play, max_moves + 1 or 0]: the key of the state at each ply
+    actions: Array  # int32 [actions]
+    chances: Array  # float64 [actions]
+    values: Array  # float64 [seats]
+    observation: Array  # float32 [observation size, rounded up to a whole 8 bytes]
+    observation_words: Array  # int64: the same memory, for hashing
+
+
+@inline
+def _state(states: States, slot: int) -> tuple[Array, Array]:
+    """The first two arguments of every compiled rule."""
+    game = states.game
+    state = borrow(states.words[slot], game.length, game.itemsize)
+    return state, borrow(states.params, len(states.params), 8)
+
+
+@inline
+def _ask(states: States, rule: int, slot: int) -> int:
+    """Call a rule that gives a number for a state."""
+    if states.game.interpreted:
+        return call_python(rule, slot, 0, 0)  # type: ignore[no-any-return]
+    return call_compiled(np.int64, rule, _state(states, slot))  # type: ignore[no-any-return]
+
+
+@inline
+def _fill(states: States, rule: int, slot: int, out: Array, length: int) -> None:
+    """Call a rule that writes the start of `out`, one of the buffers in `states`."""
+    if states.game.interpreted:
+        call_python(rule, slot, 0, 0)
+    else:
+        for index in range(length):
+            out[index] = 0
+        state, params = _state(states, slot)
+        call_compiled(None, rule, (state, params, borrow(out, length, out.itemsize)))
+
+
+@inline
+def copy(states: States, source: int, target: int) -> None:
+    if states.game.interpreted:
+        call_python(states.game.copy, source, target, 0)
+    else:
+        for word in range(states.words.shape[1]):
+            states.words[target, word] = states.words[source, word]
+
+
+@inline
+def play(states: States, source: int, action: int, target: int) -> None:
+    """Put the state that follows `action` in the slot `target`, which may be `source`."""
+    if states.game.interpreted:
+        call_python(states.game.play, source, action, target)
+    else:
+        if source != target:
+            copy(states, source, target)
+        state, params = _state(states, target)
+        call_compiled(None, states.game.play, (state, params, np.int64(action)))
+
+
+@inline
+def to_move(states: States, slot: int, ply: int) -> int:
+    """The seat to move, `CHANCE` or `OVER`, in a state that comes after `ply` actions."""
+    if ply >= states.game.max_moves:
+        return OVER
+    seat = _ask(states, states.game.to_move, slot)
+    if not OVER <= seat < states.game.seats:
+        raise RulesError("to_move gave a seat that the game lacks; run azero check")
+    return seat
+
+
+@inline
+def list_actions(states: States, slot: int) -> int:
+    """Write what the rule `legal` allows to `states.actions`, and return how many there are."""
+    if states.game.interpreted:
+        count = call_python(states.game.legal, slot, 0, 0)
+    else:
+        state, params = _state(states, slot)
+        actions = borrow(states.actions, len(states.actions), 4)
+        count = call_compiled(np.int64, states.game.legal, (state, params, actions))
+    if not 0 < count <= len(states.actions):
+        raise RulesError("an open position has no legal action; run azero check")
+    return count  # type: ignore[no-any-return]
+
+
+@inline
+def remember(states: States, slot: int, line: int, ply: int) -> None:
+    """Note that a line of play passes through this state, if the rules care."""
+    if states.game.forbids:
+        states.history[line, ply] = _ask(states, states.game.position_key, slot)
+
+
+@inline
+def legal(states: States, slot: int, seat: int, line: int, ply: int) -> int:
+    """As `list_actions`, less those that the line's history forbids. For chance, `states.chances`
+    gets the probabilities. Every earlier state of the line must have been remembered."""
+    count = list_actions(states, slot)
+    remember(states, slot, line, ply)
+    if seat == CHANCE:
+        if states.game.chances:
+            _fill(states, states.game.chances, slot, states.chances, count)
+        else:
+            for index in range(count):
+                states.chances[index] = 1 / count
+    elif states.game.forbids:
+        count = _drop_forbidden(states, slot, count, line, ply)
+    return count
+
+
+@inline
+def _drop_forbidden(states: States, slot: int, count: int, line: int, ply: int) -> int:
+    kept = 0
+    for index in range(count):
+        action = np.int64(states.actions[index])
+        if states.game.interpreted:
+            place = line * states.history.shape[1] + ply
+            forbidden = call_python(states.game.forbids, slot, action, place) != 0
+        else:
+            state, params = _state(states, slot)
+            history = borrow(states.history[line], ply + 1, 8)
+            arguments = (state, params, action, history)
+            forbidden = call_compiled(np.bool_, states.game.forbids, arguments)
+        if not forbidden:
+            states.actions[kept] = action
+            kept += 1
+    if kept == 0:
+        raise RulesError("history forbids every action of an open position; run azero check")
+    return kept
+
+
+@inline
+def outcome(states: States, slot: int) -> None:
+    """Write each seat's final value to `states.values`."""
+    _fill(states, states.game.outcome, slot, states.values, len(states.values))
+
+
+@inline
+def observe(states: States, slot: int) -> None:
+    """Write the network's input to `states.observation`."""
+    _fill(states, states.game.observe, slot, states.observation, states.game.observation_size)
+
+
+@inline
+def winning_action(states: States, slot: int) -> int:
+    return _ask(states, states.game.winning_action, slot) if states.game.winning_action else -1
+
+
+@inline
+def is_sampled(states: States, slot: int) -> bool:
+    return states.game.is_sampled != 0 and call_python(states.game.is_sampled, slot, 0, 0) != 0
+
+
+@inline
+def key(states: States, slot: int) -> np.uint64:
+    if states.game.interpreted:
+        return np.uint64(call_python(states.game.key, slot, 0, 0))
+    return hash_words(states.words[slot])
+
+
+@inline
+def rollout(states: States, slot: int, line: int, ply: int, stream: Array) -> None:
+    """Play a copy of a state to the end at random, and write the outcome to `states.values`."""
+    scratch = np.int64(SCRATCH)
+    copy(states, slot, scratch)
+    if states.game.playout == 0:
+        while True:
+            seat = to_move(states, scratch, ply)
+            if seat == OVER:
+                break
+            count = legal(states, scratch, seat, line, ply)
+            if seat == CHANCE:
+                choice = pick(states.chances[:count], uniform(stream))
+            else:
+                choice = below(stream, count)
+            play(states, scratch, states.actions[choice], scratch)
+            ply += 1
+    elif states.game.interpreted:
+        call_python(states.game.playout, scratch, below(stream, 2**31), 0)
+    else:
+        state, params = _state(states, scratch)
+        call_compiled(None, states.game.playout, (state, params, borrow(stream, 1, 8)))
+    outcome(states, scratch)

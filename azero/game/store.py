@@ -1,0 +1,88 @@
+"""The owner of a `States`: it allocates the slots, and moves states in and out of them."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from azero.game.callbacks import Callbacks
+from azero.game.rules import CompiledGame
+from azero.game.contract import Game
+from azero.game.position import Position
+from azero.game.states import FIRST_FREE, GAME, INITIAL, States
+from azero.jit import Array
+
+
+class StateStore:
+    """Room for `slots` states besides the fixed ones, and for `lines` histories.
+
+    Compiled code may use `states` for as long as this object lives, and in one thread at a time.
+    """
+
+    def __init__(self, game: Game[Any], slots: int, lines: int = 1) -> None:
+        self._game = game
+        initial = game.initial()
+        addresses = game.addresses if isinstance(game, CompiledGame) else {}
+        words = -(-initial.nbytes // 8) if addresses else 0
+        observation_size = math.prod(game.observation_shape)
+        observation = np.zeros(observation_size + observation_size % 2, np.float32)
+        record = np.zeros(1, GAME)[0]
+        record["seats"], record["max_moves"] = game.seats, game.max_moves
+        record["observation_size"] = observation_size
+        self.states = States(
+            game=record,
+            words=np.zeros((FIRST_FREE + slots, words), np.int64),
+            params=game.params if isinstance(game, CompiledGame) else np.zeros(0, np.int64),
+            history=np.zeros((lines, game.max_moves + 1 if game.defines("forbids") else 0), "i8"),
+            actions=np.zeros(game.actions, np.int32),
+            chances=np.zeros(game.actions),
+            values=np.zeros(game.seats),
+            observation=observation,
+            observation_words=observation.view(np.int64),
+        )
+        self._objects: dict[int, Any] | None = None
+        if isinstance(game, CompiledGame):
+            record["length"], record["itemsize"] = initial.size, initial.itemsize
+        else:
+            record["interpreted"] = True
+            callbacks = Callbacks(game, self.states)
+            self._objects = callbacks.objects
+            # Compiled code holds only the addresses of these methods, so we keep them alive.
+            self._methods = {
+                rule: getattr(callbacks, rule)
+                for rule in GAME.names or ()
+                if hasattr(callbacks, rule) and (rule in ("copy", "key") or game.defines(rule))
+            }
+            addresses = {rule: id(method) for rule, method in self._methods.items()}
+        for rule, address in addresses.items():
+            record[rule] = address
+        self._put_state(INITIAL, initial)
+
+    def put(self, slot: int, line: int, position: Position) -> None:
+        """Place a position's state in a slot, and its history in a line."""
+        self._put_state(slot, position.state)
+        self.states.history[line, : len(position.history)] = position.history
+
+    def reserve(self, slots: int) -> None:
+        """Make room for at least `slots` states, keeping those there are."""
+        self.states = self.states._replace(words=enlarged(self.states.words, FIRST_FREE + slots))
+
+    def _put_state(self, slot: int, state: Any) -> None:
+        if self._objects is None:
+            self.states.words[slot].view(np.uint8)[: state.nbytes] = state.view(np.uint8)
+        else:
+            self._objects[slot] = state
+
+
+def state_bytes(game: Game[Any]) -> int:
+    """The memory that a slot takes; for a Python object, a guess."""
+    return game.initial().nbytes if isinstance(game, CompiledGame) else 1000
+
+
+def enlarged(array: Array, length: int, axis: int = 0) -> Array:
+    """`array`, or a copy of it that zeros extend to `length` along `axis`."""
+    if array.shape[axis] >= length:
+        return array
+    larger = np.zeros((*array.shape[:axis], length, *array.shape[axis + 1 :]), array.dtype)
+    larger[tuple(slice(size) for size in array.shape)] = array
+    return larger

@@ -1,0 +1,78 @@
+"""Exporting a torch module to an ONNX graph, once; its weights are swapped in afterwards."""
+
+import contextlib
+import copy
+import io
+import logging
+import warnings
+from collections.abc import Iterator
+
+import numpy as np
+import onnx
+import torch
+from torch import nn
+
+from azero.errors import summary
+from azero.evaluators.onnx import OnnxEvaluator
+from azero.networks.graph import INPUT, OUTPUTS, with_weights
+from azero.networks.modules import weights_of
+
+
+def export_graph(module: nn.Module, observation_shape: tuple[int, ...]) -> bytes | None:
+    """The module's graph without its weights, or None if it has no faithful one."""
+    twin = copy.deepcopy(module).cpu().eval()
+    random = torch.Generator().manual_seed(0)
+    observations = torch.rand(5, *observation_shape, generator=random)
+    try:
+        with _silence():
+            program = torch.onnx.export(
+                twin,
+                (observations[:2],),
+                input_names=[INPUT],
+                output_names=OUTPUTS,
+                dynamic_shapes=({0: torch.export.Dim("batch")},),
+                optimize=False,  # it would fold the present weights into constants
+                verbose=False,
+            )
+        assert program is not None
+        graph = _stripped(program.model_proto, set(twin.state_dict()))
+        # The graph must follow new weights, and a new batch size.
+        with torch.no_grad():
+            for parameter in twin.parameters():
+                parameter += 0.01 * torch.randn(parameter.shape, generator=random)
+            expected = twin(observations)
+        actual = OnnxEvaluator(with_weights(graph, weights_of(twin)))(observations.numpy())
+        for ours, theirs in zip(actual, expected, strict=True):
+            if not np.allclose(ours, theirs.numpy(), rtol=1e-2, atol=1e-3):
+                raise ValueError("the exported graph gives different outputs")
+    except Exception as error:
+        logging.getLogger("azero").warning(
+            "The network does not export to ONNX, so torch will run it, more slowly (%s).",
+            summary(error.__cause__ or error),
+        )
+        return None
+    return graph
+
+
+def _stripped(model: onnx.ModelProto, weights: set[str]) -> bytes:
+    """A model without its weights, or the exporter's notes, which hold paths of this machine."""
+    graph = model.graph
+    for initializer in [each for each in graph.initializer if each.name in weights]:
+        graph.initializer.remove(initializer)
+    del graph.value_info[:]
+    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+        part.ClearField("metadata_props")
+        part.ClearField("doc_string")
+    return bytes(model.SerializeToString())
+
+
+@contextlib.contextmanager
+def _silence() -> Iterator[None]:
+    """The exporter reports on itself at length, through three channels."""
+    disabled = logging.root.manager.disable
+    logging.disable()
+    try:
+        with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()):
+            yield
+    finally:
+        logging.disable(disabled)

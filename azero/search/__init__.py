@@ -1,0 +1,11 @@
+"""The one tree search: the short-term memory, local to a position.
+
+`tree` is the data, `simulate` the loop, `select` and `halving` the ways to pick an action,
+`solver` the proofs, `batch` and `cache` the way to a network, `root` what happens between moves,
+`verdict` what the search concludes, and `driver` the Python object that runs it all.
+"""
+
+from azero.search.driver import Search
+from azero.search.settings import Budget, Settings
+
+__all__ = ["Budget", "Search", "Settings"]

@@ -1,0 +1,178 @@
+"""Simulations whose leaves a network values: gather a batch, evaluate it in Python, absorb it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from azero.errors import NetworkError, RulesError
+from azero.game import states as rules
+from azero.game.states import States
+from azero.jit import Array, Record, inline, kernel
+from azero.search.cache import Cache, key_of, memorise, recall
+from azero.search.settings import Settings
+from azero.search.simulate import back_up, reach_leaf
+from azero.search.tree import NONE, ROOT, Forest, Tree, is_searching, slot_of, tree_at
+
+VISITS_PER_LEAF = 16
+"""A tree sends one more leaf at a time for this many visits, so a young tree is not distorted."""
+MOST_ROUNDS = 256
+"""How often a tree may go on without the network in one call. It keeps calls short."""
+
+LEAF = np.dtype(
+    [
+        ("key", "u8"),
+        ("line", "i4"),  # its tree
+        ("node", "i4"),
+        ("row", "i4"),  # of the observations; NONE if the cache had the answer
+        ("virtual", "?"),  # whether its path carries a virtual loss
+    ],
+    align=True,
+)
+SIZE = np.dtype([("leaves", "i8"), ("rows", "i8")])
+
+
+class Batch(NamedTuple):
+    size: Record  # SIZE: how much of the arrays is in use
+    leaves: Array  # LEAF [capacity]
+    values: Array  # float32 [capacity, seats]: of each leaf, starting with its mover's
+    observations: Array  # float32 [capacity, observation size]
+
+    @classmethod
+    def holding(cls, leaves: int, seats: int, observation_size: int) -> "Batch":
+        return cls(
+            np.zeros(1, SIZE)[0],
+            np.zeros(leaves, LEAF),
+            np.zeros((leaves, seats), np.float32),
+            np.zeros((leaves, observation_size), np.float32),
+        )
+
+
+@kernel
+def gather(forest: Forest, states: States, settings: Settings, batch: Batch, cache: Cache) -> int:
+    """Simulate in each tree until it needs the network. Returns the number of observations."""
+    size = batch.size
+    size.leaves = size.rows = 0
+    for line in range(len(forest.heads)):
+        tree = tree_at(forest, line)
+        first_leaf, first_row = size.leaves, size.rows
+        for _ in range(MOST_ROUNDS):
+            if not is_searching(tree):
+                break
+            blocked = not send_leaves(tree, states, settings, batch, cache)
+            if size.rows > first_row:
+                break
+            # Leaves from the cache wait their turn like the others, so it changes no visit.
+            for index in range(first_leaf, size.leaves):
+                settle(tree, states, settings, batch, index)
+            size.leaves = first_leaf
+            if blocked:
+                break
+    return size.rows  # type: ignore[no-any-return]
+
+
+@kernel
+def absorb(
+    forest: Forest,
+    states: States,
+    settings: Settings,
+    batch: Batch,
+    cache: Cache,
+    logits: Array,
+    values: Array,
+) -> None:
+    """Finish the gathered simulations with the network's answers."""
+    for index in range(batch.size.leaves):
+        leaf = batch.leaves[index]
+        tree = tree_at(forest, leaf.line)
+        if leaf.row != NONE:
+            node = tree.nodes[leaf.node]
+            set_priors(tree, node, logits[leaf.row])
+            for seat in range(values.shape[1]):
+                if not abs(values[leaf.row, seat]) <= 1.001:
+                    raise NetworkError("the network gave a value that is NaN or outside -1 to 1")
+                batch.values[index, seat] = values[leaf.row, seat]
+            memorise(cache, leaf.key, tree, node, batch.values[index])
+        settle(tree, states, settings, batch, index)
+
+
+@inline
+def send_leaves(tree: Tree, states: States, settings: Settings, batch: Batch, cache: Cache) -> bool:
+    """Begin a round of simulations in one tree. Returns False if the tree ran out of room."""
+    count = min(settings.leaves, 1 + tree.nodes[ROOT].visits // VISITS_PER_LEAF)
+    if not tree.nodes[ROOT].evaluated:
+        count = 1
+    for _ in range(count):
+        index, _ply = reach_leaf(tree, states, settings)
+        if index == NONE:
+            return False
+        node = tree.nodes[index]
+        if node.proven and index != ROOT:
+            back_up(tree, index, states.values, settings)
+        elif node.pending:
+            break  # even virtual loss leads here again, so the search needs this answer first
+        else:
+            add_leaf(tree, states, batch, cache, index, count > 1)
+        tree.head.simulations += index != ROOT
+        if not is_searching(tree):
+            break
+    return True
+
+
+@inline
+def add_leaf(
+    tree: Tree, states: States, batch: Batch, cache: Cache, index: int, virtual: bool
+) -> None:
+    size, node = batch.size, tree.nodes[index]
+    rules.observe(states, slot_of(tree, index))
+    leaf = batch.leaves[size.leaves]
+    leaf.key = key_of(cache, tree, node, states)
+    leaf.line, leaf.node, leaf.row, leaf.virtual = tree.line, index, NONE, virtual
+    if not recall(cache, leaf.key, tree, node, batch.values[size.leaves]):
+        leaf.row = size.rows
+        row = batch.observations[size.rows]
+        for element in range(len(row)):
+            row[element] = states.observation[element]
+        size.rows += 1
+    size.leaves += 1
+    if virtual:
+        add_pending(tree, index, 1)
+
+
+@inline
+def settle(tree: Tree, states: States, settings: Settings, batch: Batch, index: int) -> None:
+    """Back up a leaf whose values are known."""
+    leaf, seats = batch.leaves[index], len(states.values)
+    if leaf.virtual:
+        add_pending(tree, leaf.node, -1)
+    seat = tree.nodes[leaf.node].seat
+    for turn in range(seats):
+        states.values[seat] = batch.values[index, turn]
+        seat = seat + 1 if seat + 1 < seats else 0
+    back_up(tree, leaf.node, states.values, settings)
+
+
+@inline
+def add_pending(tree: Tree, index: int, change: int) -> None:
+    while index != NONE:
+        tree.nodes[index].pending += change
+        index = tree.nodes[index].parent
+
+
+@inline
+def set_priors(tree: Tree, node: Record, logits: Array) -> None:
+    """A softmax over the legal actions alone."""
+    edges = tree.edges[node.first : node.first + node.width]
+    highest = np.float32(-np.inf)
+    for edge in edges:
+        if not 0 <= edge.action < len(logits):
+            raise RulesError("legal gave an action that is out of range; run azero check")
+        highest = max(highest, logits[edge.action])
+    total = np.float32(0)
+    for edge in edges:
+        edge.prior = math.exp(logits[edge.action] - highest)
+        total += edge.prior
+    if not total >= 1:
+        raise NetworkError("the network gave a logit that is NaN or infinite")
+    for edge in edges:
+        edge.prior /= total

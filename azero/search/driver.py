@@ -1,0 +1,213 @@
+"""The Python object that owns a forest and runs its searches."""
+
+import math
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from azero.errors import NetworkError
+from azero.evaluators import Evaluator
+from azero.game.contract import Game
+from azero.game.position import Position
+from azero.game.states import FIRST_FREE, States
+from azero.game.store import StateStore, enlarged, state_bytes
+from azero.jit import Array, precompile
+from azero.search import batch, root, verdict
+from azero.search.cache import Cache
+from azero.search.settings import MAX_SIMULATIONS, Settings
+from azero.search.simulate import simulate_with_rollouts
+from azero.search.tree import EDGE, HEAD, NODE, NONE, ROOT, ROOT_EDGE, Forest
+from azero.threads import Pace, stop_if_abandoned
+
+MAX_BYTES = 2**30
+"""The most memory that the trees of one `Search` grow to. After that, they are pruned."""
+_FIRST_NODES = 2**16
+
+
+class Search:
+    """Several trees, searched in step so that one call of the evaluator serves them all.
+
+    Args:
+        evaluator: Gives priors and values. With None, priors are even and values are rollouts.
+        simulations: The usual budget. It only sizes the arrays, which grow when they must.
+        nodes: The most nodes in a tree; by default, as many as fit in `MAX_BYTES`.
+        cache: Whether to remember evaluations.
+    """
+
+    def __init__(
+        self,
+        game: Game[Any],
+        evaluator: Evaluator | None,
+        settings: Settings,
+        *,
+        trees: int = 1,
+        simulations: int = 1000,
+        nodes: int | None = None,
+        cache: bool = True,
+    ) -> None:
+        self.game, self.settings = game, settings
+        self._most_nodes = nodes or MAX_SIMULATIONS
+        size = min(2 * simulations + 16, _FIRST_NODES, self._most_nodes)
+        size = max(3, min(size, MAX_BYTES // (trees * node_bytes(game))))
+        self._store = StateStore(game, slots=trees * size, lines=trees)
+        edges = size * len(game.legal(game.initial())) + 2 * game.actions
+        self.forest = Forest(
+            heads=np.zeros(trees, HEAD),
+            nodes=np.zeros((trees, size), NODE),
+            edges=np.zeros((trees, edges), EDGE),
+            root_edges=np.zeros((trees, game.actions), ROOT_EDGE),
+            streams=np.zeros((trees, 1), np.uint64),
+            weights=np.zeros(game.actions),
+            links=np.zeros(size, np.int32),
+        )
+        self.forest.heads["budget"] = NONE
+        self._roots: list[Position | None] = [None] * trees
+        leaves = trees * settings.leaves if evaluator else 0
+        self._batch = batch.Batch.holding(leaves, game.seats, math.prod(game.observation_shape))
+        evaluations = 32 * trees * simulations if cache and evaluator else 0
+        self._cache = Cache.holding(evaluations, game.seats, game.actions)
+        self._evaluator = evaluator
+        self._pace = Pace()
+        self.evaluations = 0
+        """How many observations the evaluator has been given."""
+        self._precompile()
+
+    @property
+    def states(self) -> States:
+        return self._store.states
+
+    def use(self, evaluator: Evaluator) -> None:
+        """Change to another evaluator, and forget all that the last one said."""
+        self._evaluator = evaluator
+        self._cache.keys[:] = 0
+        self._forget_trees()
+
+    def start(self, tree: int, position: Position, simulations: int, seed: int) -> None:
+        """Begin a search. If `position` follows from the tree's last one, its subtree is kept."""
+        actions = self._way_to(tree, position)
+        if actions is None:
+            self._store.put(FIRST_FREE + tree, tree, position)
+        self._roots[tree] = position
+        self.forest.streams[tree] = seed
+        ply = position.ply if actions is None else NONE
+        way = np.array(actions or (), np.int32)
+        root.start(self.forest, self.states, self.settings, tree, ply, way, simulations)
+
+    def run(self, deadline: float = math.inf) -> None:
+        """Search until every budget is spent, or until `time.perf_counter()` passes `deadline`."""
+        self._pace.restart()
+        while self.step() and time.perf_counter() < deadline:
+            stop_if_abandoned()
+
+    def step(self) -> int:
+        """Do a little of each search, and return how many are unfinished."""
+        try:
+            if self._evaluator is None:
+                with self._pace as most:
+                    simulate_with_rollouts(self.forest, self.states, self.settings, most)
+            else:
+                self._step_with(self._evaluator)
+        except BaseException:
+            self._forget_trees()  # they hold simulations that will never finish
+            raise
+        searching, cramped = root.survey(self.forest, self.game.actions)
+        if cramped:
+            self._make_room()
+        return searching
+
+    def conclude(self, tree: int) -> tuple[int, float]:
+        """The action to play, and the value for the seat that plays it."""
+        return verdict.conclude(self.forest, self.settings, tree)
+
+    def simulations(self, tree: int) -> int:
+        """How many simulations the tree's latest search has run."""
+        return int(self.forest.heads[tree]["simulations"])
+
+    def children(self, tree: int, node: int = ROOT) -> Iterator[tuple[Any, Any]]:
+        """Each `EDGE` of a node, with the `NODE` that it leads to, or None."""
+        nodes = self.forest.nodes[tree]
+        for edge in self.forest.edges[tree, nodes[node]["first"] :][: nodes[node]["width"]]:
+            yield edge, None if edge["child"] == NONE else nodes[edge["child"]]
+
+    def _precompile(self) -> None:
+        common = (self.forest, self.states, self.settings)
+        precompile(root.start, *common, 0, 0, np.zeros(0, np.int32), 0)
+        precompile(root.survey, self.forest, 0)
+        precompile(verdict.conclude, self.forest, self.settings, 0)
+        if self._evaluator is None:
+            precompile(simulate_with_rollouts, *common, 0)
+        else:
+            output = np.zeros((0, 0), np.float32)
+            precompile(batch.gather, *common, self._batch, self._cache)
+            precompile(batch.absorb, *common, self._batch, self._cache, output, output)
+
+    def _step_with(self, evaluator: Evaluator) -> None:
+        arguments = (self.forest, self.states, self.settings, self._batch, self._cache)
+        if rows := batch.gather(*arguments):
+            observations = self._batch.observations[:rows]
+            logits, values = evaluator(observations.reshape(rows, *self.game.observation_shape))
+            self.evaluations += rows
+            logits = _checked("logits", logits, (rows, self.game.actions))
+            values = _checked("values", values, (rows, self.game.seats))
+            batch.absorb(*arguments, logits, values)
+
+    def _way_to(self, tree: int, position: Position) -> list[int] | None:
+        """The actions that lead from a tree's root to `position`, if the tree is worth keeping."""
+        last = self._roots[tree]
+        if last is None or not self.settings.reuse:
+            return None
+        actions: list[int] = []
+        if position is not last:
+            for before, action in position.retrace():
+                actions.append(action)
+                if before.ply <= last.ply:
+                    return actions[::-1] if before is last else None
+            return None
+        return actions
+
+    def _forget_trees(self) -> None:
+        self._roots = [None] * len(self._roots)
+        self.forest.heads["budget"] = NONE
+
+    def _make_room(self) -> None:
+        """Grow the trees if the limits allow it, and otherwise prune them."""
+        nodes, edges = self._room_wanted()
+        per_node = NODE.itemsize + state_bytes(self.game)
+        too_big = len(self._roots) * (nodes * per_node + edges * EDGE.itemsize) > MAX_BYTES
+        if too_big or nodes > self._most_nodes:
+            root.prune(self.forest, self.states)
+            # A root keeps all its children, so this may still be more than the limit.
+            nodes, edges = self._room_wanted()
+        self._store.reserve(len(self._roots) * nodes)
+        self.forest = self.forest._replace(
+            nodes=enlarged(self.forest.nodes, nodes, axis=1),
+            edges=enlarged(self.forest.edges, edges, axis=1),
+            links=enlarged(self.forest.links, nodes),
+        )
+
+    def _room_wanted(self) -> tuple[int, int]:
+        """The nodes and edges that each tree needs room for, if all are to go on."""
+        heads, nodes, edges = (
+            self.forest.heads,
+            self.forest.nodes.shape[1],
+            self.forest.edges.shape[1],
+        )
+        if heads["nodes"].max() + 2 > nodes:
+            nodes = min(2 * nodes, self._most_nodes) if nodes < self._most_nodes else nodes + 2
+        if heads["edges"].max() + self.game.actions > edges:
+            edges *= 2
+        return nodes, edges
+
+
+def node_bytes(game: Game[Any]) -> int:
+    """About how much memory a node of this game takes, with its state and its edges."""
+    return NODE.itemsize + state_bytes(game) + EDGE.itemsize * len(game.legal(game.initial()))
+
+
+def _checked(name: str, output: Any, shape: tuple[int, int]) -> Array:
+    array = np.require(output, np.float32, ["C", "W", "E"])
+    if array.shape != shape:
+        raise NetworkError(f"the network gave {name} of shape {array.shape}; it must be {shape}")
+    return array

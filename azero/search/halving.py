@@ -1,0 +1,89 @@
+"""Gumbel selection at the root (Danihelka, Guez, Schrittwieser and Silver, 2022).
+
+The budget is spent in rounds. Each round visits its contenders equally, and keeps the better half
+by noise + log prior + scaled value. Nothing records who is still in: the contenders are simply the
+actions that have kept up in visits.
+"""
+
+import math
+
+from azero.jit import inline
+from azero.search.settings import Settings
+from azero.search.solver import is_lost
+from azero.search.tree import NONE, ROOT, Tree, visits_of
+
+CONTENDERS = 16
+BASE_VISITS = 50
+VALUE_SCALE = 0.1
+
+
+@inline
+def sequential_halving(tree: Tree, settings: Settings) -> int:
+    """The best of the actions whose turn it is."""
+    contenders = min(CONTENDERS, tree.nodes[ROOT].width)
+    return best_contender(tree, settings, due(contenders, tree.head.budget, tree.head.simulations))
+
+
+@inline
+def due(contenders: int, budget: int, simulation: int) -> int:
+    """The visits that the action taken by this simulation should already have."""
+    rounds = max(1, math.ceil(math.log2(contenders)))
+    visits = 0
+    while True:
+        each = max(1, budget // (rounds * contenders))
+        if simulation < each * contenders or contenders <= 2:  # the last two share what is left
+            return visits + simulation // contenders
+        simulation -= each * contenders
+        visits += each
+        contenders = max(2, contenders // 2)
+
+
+@inline
+def best_contender(tree: Tree, settings: Settings, visits_due: int) -> int:
+    """The best scorer among the actions nearest to `visits_due`, from below if there are any."""
+    root = tree.nodes[ROOT]
+    scale, untried_value = value_scale(tree), mixed_value(tree)
+    best, best_rank = 0, (False, False, -math.inf, -math.inf)
+    for index in range(root.width):
+        edge, extra = tree.edges[index], tree.root_edges[index]
+        lost = settings.solver and edge.child != NONE and is_lost(tree.nodes[edge.child], root.seat)
+        behind = visits_due - (visits_of(tree, edge) - extra.earlier_visits)
+        score = extra.noise + improved_logit(tree, index, scale, untried_value)
+        rank = (not lost, behind >= 0, -float(abs(behind)), score)
+        if rank > best_rank:
+            best, best_rank = index, rank
+    return best
+
+
+@inline
+def improved_logit(tree: Tree, index: int, scale: float, untried_value: float) -> float:
+    """The log prior of a root edge, moved by what search has learned of its value."""
+    edge = tree.edges[index]
+    value = untried_value
+    if edge.child != NONE and tree.nodes[edge.child].visits > 0:
+        value = tree.nodes[edge.child].value[tree.nodes[ROOT].seat]
+    return math.log(max(edge.prior, 1e-30)) + scale * value
+
+
+@inline
+def value_scale(tree: Tree) -> float:
+    """The weight of values against log priors. It grows as the values become more certain."""
+    most = 0
+    for index in range(tree.nodes[ROOT].width):
+        most = max(most, visits_of(tree, tree.edges[index]))
+    return VALUE_SCALE * (BASE_VISITS + most)
+
+
+@inline
+def mixed_value(tree: Tree) -> float:
+    """The value of an untried action: the evaluator's, mixed with those of the tried actions."""
+    root = tree.nodes[ROOT]
+    visits, mass, total = 0, 1e-30, 0.0
+    for index in range(root.width):
+        edge = tree.edges[index]
+        if edge.child != NONE and tree.nodes[edge.child].visits > 0:
+            child = tree.nodes[edge.child]
+            visits += child.visits
+            mass += edge.prior
+            total += edge.prior * child.value[root.seat]
+    return (root.estimate + visits * total / mass) / (1 + visits)  # type: ignore[no-any-return]

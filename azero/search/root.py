@@ -1,0 +1,152 @@
+"""What happens to a tree between simulations: a new search, a move played, or no room left."""
+
+import numpy as np
+
+from azero.game import states as rules
+from azero.game.contract import OVER
+from azero.game.states import States
+from azero.jit import Array, inline, kernel
+from azero.jit.random import gamma, gumbel
+from azero.search.settings import GUMBEL, Settings
+from azero.search.simulate import notice_win
+from azero.search.solver import try_to_prove
+from azero.search.tree import (
+    NONE,
+    ROOT,
+    Forest,
+    Tree,
+    add_node,
+    find_edge,
+    has_room,
+    is_searching,
+    slot_of,
+    tree_at,
+    visits_of,
+)
+
+NOISE_CONCENTRATION = 10.0
+"""Dirichlet alpha times the number of legal actions; about what AlphaZero used in each game."""
+
+
+@inline
+def plant(tree: Tree, states: States, ply: int) -> None:
+    """Start a tree afresh from the state in its root's slot."""
+    tree.head.nodes = tree.head.edges = 0
+    tree.head.ply, tree.head.budget = ply, NONE
+    add_node(tree, states, np.int64(NONE), ply)
+
+
+@inline
+def advance(forest: Forest, tree: Tree, states: States, settings: Settings, action: int) -> None:
+    """Move the root along an action that was really played."""
+    root, slot = tree.nodes[ROOT], slot_of(tree, np.int64(ROOT))
+    rules.remember(states, slot, tree.line, tree.head.ply)
+    edge = find_edge(tree, root, action)
+    if settings.reuse and edge != NONE and tree.edges[edge].child != NONE:
+        keep_subtree(tree, states, forest.links, tree.edges[edge].child, 0)
+        tree.head.ply += 1
+        tree.head.budget = NONE
+    else:
+        rules.play(states, slot, action, slot)
+        plant(tree, states, tree.head.ply + 1)
+
+
+@inline
+def begin(tree: Tree, states: States, settings: Settings, simulations: int) -> None:
+    """Start a search from the root, with fresh noise."""
+    tree.head.budget, tree.head.simulations = simulations, 0
+    root = tree.nodes[ROOT]
+    if root.proven and root.seat != OVER:  # pruning may have taken the children that proved it
+        root.proven = False
+        try_to_prove(tree, root, len(states.values))
+    elif settings.solver and tree.head.nodes == 1:
+        notice_win(tree, states, np.int64(ROOT), tree.head.ply)
+    extras = tree.root_edges[: root.width]
+    if settings.select == GUMBEL:
+        for index in range(root.width):
+            extras[index].noise = gumbel(tree.stream) if settings.noise > 0 else 0.0
+            extras[index].earlier_visits = visits_of(tree, tree.edges[index])
+    elif settings.noise > 0:
+        total = 1e-30
+        for extra in extras:
+            extra.noise = gamma(tree.stream, NOISE_CONCENTRATION / root.width)
+            total += extra.noise
+        for extra in extras:
+            extra.noise /= total
+
+
+@inline
+def keep_subtree(tree: Tree, states: States, links: Array, top: int, least_visits: int) -> None:
+    """Slide the subtree under `top` to the front of the arrays, making `top` the root.
+
+    Below its children, nodes with fewer than `least_visits` are dropped. Parents come before their
+    children, so one pass does it: `links` marks each node to keep with the edge that leads to it.
+    """
+    for index in range(top, tree.head.nodes):
+        links[index] = NONE
+    tree.nodes[top].parent = NONE
+    nodes = edges = 0
+    for index in range(top, tree.head.nodes):
+        if index != top:
+            if links[index] == NONE:
+                continue
+            tree.edges[links[index]].child = nodes
+        tree.nodes[nodes] = tree.nodes[index]
+        rules.copy(states, slot_of(tree, index), slot_of(tree, nodes))
+        node = tree.nodes[nodes]
+        first, node.first = node.first, edges
+        for old in range(first, first + node.width):
+            tree.edges[edges] = tree.edges[old]
+            child = tree.edges[edges].child
+            tree.edges[edges].child = NONE
+            if child != NONE and (index == top or tree.nodes[child].visits >= least_visits):
+                links[child], tree.nodes[child].parent = edges, nodes
+            edges += 1
+        nodes += 1
+    tree.head.nodes, tree.head.edges = nodes, edges
+
+
+@kernel
+def start(
+    forest: Forest,
+    states: States,
+    settings: Settings,
+    line: int,
+    ply: int,
+    actions: Array,
+    simulations: int,
+) -> None:
+    """Plant a tree at `ply`, unless that is NONE; then follow `actions`, and begin a search."""
+    tree = tree_at(forest, line)
+    if ply != NONE:
+        plant(tree, states, ply)
+    for action in actions:
+        advance(forest, tree, states, settings, action)
+    begin(tree, states, settings, simulations)
+
+
+@kernel
+def survey(forest: Forest, actions: int) -> tuple[int, bool]:
+    """How many trees are still searching, and whether any of them is out of room."""
+    searching, cramped = 0, False
+    for line in range(len(forest.heads)):
+        tree = tree_at(forest, line)
+        if is_searching(tree):
+            searching += 1
+            cramped |= not has_room(tree, actions)
+    return searching, cramped
+
+
+@kernel
+def prune(forest: Forest, states: States) -> None:
+    """Free a third or more of each full tree, by forgetting its least visited nodes."""
+    for line in range(len(forest.heads)):
+        tree = tree_at(forest, line)
+        if has_room(tree, len(states.actions)):
+            continue
+        nodes, edges, least_visits = tree.head.nodes, tree.head.edges, 1
+        while least_visits <= tree.nodes[ROOT].visits and (
+            3 * tree.head.nodes > 2 * nodes or 3 * tree.head.edges > 2 * edges
+        ):
+            least_visits *= 2
+            keep_subtree(tree, states, forest.links, np.int64(ROOT), least_visits)

@@ -1,0 +1,97 @@
+"""How a simulation picks its way down the tree. Each rule returns the index of an edge."""
+
+import math
+
+from azero.game.contract import CHANCE, WORST
+from azero.jit import Record, inline
+from azero.jit.random import below, pick
+from azero.search.halving import sequential_halving
+from azero.search.settings import GUMBEL, PUCT, UCB1, Settings
+from azero.search.solver import is_lost
+from azero.search.tree import NONE, ROOT, Tree, visits_of
+
+UNTRIED_PENALTY = 0.25
+"""PUCT takes an untried action to be worth its parent's value, less up to this much."""
+
+GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
+
+
+@inline
+def select(tree: Tree, index: int, settings: Settings) -> int:
+    node = tree.nodes[index]
+    if node.seat == CHANCE:
+        return draw_outcome(tree, node)
+    if settings.select == UCB1:
+        return ucb1(tree, node, settings)
+    if settings.select == GUMBEL and index == ROOT:
+        return sequential_halving(tree, settings)
+    return puct(tree, node, settings, index == ROOT and settings.select == PUCT)
+
+
+@inline
+def puct(tree: Tree, node: Record, settings: Settings, noisy: bool) -> int:
+    """The action with the greatest Q + c P sqrt(N) / (1 + n)."""
+    scale = settings.exploration * math.sqrt(node.visits + node.pending)
+    best, best_score = node.first, -math.inf
+    untried, untried_prior, tried_prior = NONE, -1.0, 0.0
+    for index in range(node.first, node.first + node.width):
+        edge = tree.edges[index]
+        prior = float(edge.prior)
+        if noisy and settings.noise > 0:
+            prior += settings.noise * (tree.root_edges[index].noise - prior)
+        visits = visits_of(tree, edge)
+        if visits == 0:
+            if prior > untried_prior:
+                untried, untried_prior = index, prior
+        elif not (settings.solver and is_lost(tree.nodes[edge.child], node.seat)):
+            tried_prior += prior
+            score = mean_value(tree.nodes[edge.child], node.seat) + scale * prior / (1 + visits)
+            if score > best_score:
+                best, best_score = index, score
+    untried_value = node.value[node.seat] - UNTRIED_PENALTY * math.sqrt(tried_prior)
+    if untried != NONE and untried_value + scale * untried_prior > best_score:
+        return untried
+    return best  # type: ignore[no-any-return]
+
+
+@inline
+def ucb1(tree: Tree, node: Record, settings: Settings) -> int:
+    """Each action once, in random order; then the one with the greatest Q + c sqrt(ln N / n)."""
+    untried = total = 0
+    for index in range(node.first, node.first + node.width):
+        visits = visits_of(tree, tree.edges[index])
+        untried += visits == 0
+        total += visits
+    if untried:
+        skip = below(tree.stream, untried)
+        for index in range(node.first, node.first + node.width):
+            skip -= visits_of(tree, tree.edges[index]) == 0
+            if skip < 0:
+                return index
+    log_total = math.log(total)
+    best, best_score = node.first, -math.inf
+    for index in range(node.first, node.first + node.width):
+        child = tree.nodes[tree.edges[index].child]
+        bonus = settings.exploration * math.sqrt(log_total / (child.visits + child.pending))
+        score = mean_value(child, node.seat) + bonus
+        if score > best_score and not (settings.solver and is_lost(child, node.seat)):
+            best, best_score = index, score
+    return best  # type: ignore[no-any-return]
+
+
+@inline
+def draw_outcome(tree: Tree, node: Record) -> int:
+    """An outcome of chance. Golden-ratio steps from a random start make each draw fair on its own,
+    and spread a node's draws far more evenly than independent ones."""
+    fraction = (node.phase + 0.5) / 2**16 + (node.visits + node.pending) * GOLDEN_RATIO
+    probabilities = tree.edges[node.first : node.first + node.width]["prior"]
+    return node.first + pick(probabilities, fraction - int(fraction))  # type: ignore[no-any-return]
+
+
+@inline
+def mean_value(child: Record, seat: int) -> float:
+    """Q for `seat`, counting each simulation that awaits the network as a loss: virtual loss."""
+    value: float = child.value[seat]
+    if child.pending:
+        value += (WORST - value) * child.pending / (child.visits + child.pending)
+    return value

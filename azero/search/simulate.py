@@ -1,0 +1,98 @@
+"""One simulation: go down to a leaf, value it, and back the value up."""
+
+import numpy as np
+
+from azero.game import states as rules
+from azero.game.states import States
+from azero.jit import Array, inline, kernel
+from azero.search.select import select
+from azero.search.settings import Settings
+from azero.search.solver import try_to_prove
+from azero.search.tree import (
+    NONE,
+    ROOT,
+    Forest,
+    Tree,
+    add_node,
+    find_edge,
+    has_room,
+    is_searching,
+    slot_of,
+    tree_at,
+)
+
+
+@inline
+def reach_leaf(tree: Tree, states: States, settings: Settings) -> tuple[int, int]:
+    """Go down to a node that is proven or has yet to be evaluated; give it and its ply.
+
+    A chance node needs no evaluation, so the way leads on through a new one. The node is NONE if
+    the tree ran out of room.
+    """
+    index, ply = np.int64(ROOT), tree.head.ply
+    while tree.nodes[index].evaluated and not tree.nodes[index].proven:
+        rules.remember(states, slot_of(tree, index), tree.line, ply)
+        edge = tree.edges[select(tree, index, settings)]
+        ply += 1
+        if edge.child == NONE:
+            if not has_room(tree, len(states.actions)):
+                return NONE, ply
+            rules.play(states, slot_of(tree, index), edge.action, slot_of(tree, tree.head.nodes))
+            edge.child = add_node(tree, states, index, ply)
+            if settings.solver:
+                notice_win(tree, states, edge.child, ply)
+        index = edge.child
+    return index, ply
+
+
+@inline
+def notice_win(tree: Tree, states: States, index: int, ply: int) -> None:
+    """Prove a new node at once, if the rules know of an action that wins on the spot."""
+    node = tree.nodes[index]
+    action = rules.winning_action(states, slot_of(tree, index)) if node.seat >= 0 else NONE
+    edge = find_edge(tree, node, action) if action >= 0 else NONE
+    if edge != NONE:
+        rules.play(states, slot_of(tree, index), action, slot_of(tree, tree.head.nodes))
+        tree.edges[edge].child = add_node(tree, states, index, ply + 1)
+        try_to_prove(tree, node, len(states.values))
+
+
+@inline
+def back_up(tree: Tree, leaf: int, values: Array, settings: Settings) -> None:
+    """Average `values`, one for each seat, into every node from a leaf to the root.
+
+    A proven node keeps its exact value, and passes that up instead.
+    """
+    if not tree.nodes[leaf].evaluated:
+        tree.nodes[leaf].evaluated = True
+        tree.nodes[leaf].estimate = values[tree.nodes[leaf].seat]
+    index, proving = np.int64(leaf), False
+    while index != NONE:
+        node = tree.nodes[index]
+        node.visits += 1
+        if node.proven or (proving and try_to_prove(tree, node, len(values))):
+            proving = settings.solver
+            for seat in range(len(values)):
+                values[seat] = node.value[seat]
+        else:
+            proving = False
+            for seat in range(len(values)):
+                node.value[seat] += (values[seat] - node.value[seat]) / node.visits
+        index = node.parent
+
+
+@kernel
+def simulate_with_rollouts(forest: Forest, states: States, settings: Settings, most: int) -> None:
+    """Run up to `most` simulations in each tree, valuing each leaf by one random game."""
+    for line in range(len(forest.heads)):
+        tree = tree_at(forest, line)
+        for _ in range(most):
+            if not is_searching(tree):
+                break
+            leaf, ply = reach_leaf(tree, states, settings)
+            if leaf == NONE:
+                break
+            if not tree.nodes[leaf].proven:
+                rules.rollout(states, slot_of(tree, leaf), line, ply, tree.stream)
+            tree.head.simulations += leaf != ROOT
+            back_up(tree, leaf, states.values, settings)

@@ -1,0 +1,63 @@
+"""Proofs (MCTS-Solver): exact results pass up the tree as far as they decide it."""
+
+from azero.game.contract import BEST, CHANCE, WORST
+from azero.jit import Record, inline
+from azero.search.tree import NONE, Tree
+
+
+@inline
+def is_lost(child: Record, seat: int) -> bool:
+    """Whether moving to `child` is proven to give `seat` the worst result there is."""
+    return bool(child.proven and child.value[seat] <= WORST)
+
+
+@inline
+def merit(child: Record, seat: int) -> tuple[float, int]:
+    """Orders proven children: by result, then quick wins and slow losses."""
+    value = child.value[seat]
+    return value, (-child.distance if value > 0 else child.distance if value < 0 else 0)
+
+
+@inline
+def best_proven_child(tree: Tree, node: Record) -> tuple[int, bool]:
+    """The proven child that the mover likes best, or NONE; and whether every action is proven."""
+    best, complete = NONE, not node.sampled
+    for index in range(node.first, node.first + node.width):
+        child = tree.edges[index].child
+        if child == NONE or not tree.nodes[child].proven:
+            complete = False
+        elif best == NONE or (
+            node.seat != CHANCE
+            and merit(tree.nodes[child], node.seat) > merit(tree.nodes[best], node.seat)
+        ):
+            best = child
+    return best, complete
+
+
+@inline
+def try_to_prove(tree: Tree, node: Record, seats: int) -> bool:
+    """Give a node its exact value, if its children settle it."""
+    best, complete = best_proven_child(tree, node)
+    if node.seat == CHANCE:
+        if complete:
+            _prove_expectation(tree, node, seats)
+    elif complete or (best != NONE and tree.nodes[best].value[node.seat] >= BEST):
+        for seat in range(seats):
+            node.value[seat] = tree.nodes[best].value[seat]
+        node.distance, node.proven = tree.nodes[best].distance + 1, True
+    return bool(node.proven)
+
+
+@inline
+def _prove_expectation(tree: Tree, node: Record, seats: int) -> None:
+    node.distance, node.proven = 0, True
+    for seat in range(seats):
+        # Dividing by the sum undoes the rounding of the probabilities: a sure win stays 1.
+        total = mass = 0.0
+        for index in range(node.first, node.first + node.width):
+            edge = tree.edges[index]
+            child = tree.nodes[edge.child]
+            total += edge.prior * child.value[seat]
+            mass += edge.prior
+            node.distance = max(node.distance, child.distance + 1)
+        node.value[seat] = total / mass

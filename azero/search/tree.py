@@ -1,0 +1,154 @@
+"""The search's data: a forest of trees in preallocated arrays."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from azero.game import states as rules
+from azero.game.contract import CHANCE, MAX_SEATS, OVER
+from azero.game.states import FIRST_FREE, States
+from azero.jit import Array, Record, inline, pasted
+from azero.jit.random import below
+
+ROOT = 0
+NONE = -1
+
+# 64 bytes: a cache line. A node always comes after its parent, and so do its edges.
+NODE = np.dtype(
+    [
+        ("value", "f8", (MAX_SEATS,)),  # for each seat: the mean return, or the proven result
+        ("parent", "i4"),
+        ("first", "i4"),  # its edges are `width` in a row, from `first`
+        ("width", "i4"),
+        ("visits", "i4"),
+        ("distance", "i4"),  # once proven: actions to the end of the game
+        ("estimate", "f4"),  # the evaluator's own value, for the seat to move
+        ("pending", "i2"),  # simulations through here that await the network
+        ("phase", "u2"),  # of a chance node: where its sequence of outcomes starts
+        ("seat", "i1"),  # to move, or CHANCE or OVER
+        ("evaluated", "?"),  # has its priors, or needs none
+        ("proven", "?"),
+        ("sampled", "?"),  # has more actions than edges
+    ],
+    align=True,
+)
+
+# One for each legal action. Under a chance node, `prior` is the probability of the outcome.
+EDGE = np.dtype([("action", "i4"), ("child", "i4"), ("prior", "f4")], align=True)
+
+# What the present search adds to each edge of the root. The edges themselves stay clean.
+ROOT_EDGE = np.dtype([("noise", "f4"), ("earlier_visits", "i4")], align=True)
+
+HEAD = np.dtype(
+    [
+        ("nodes", "i8"),  # how many are in use
+        ("edges", "i8"),
+        ("ply", "i8"),  # of the root, in the real game
+        ("budget", "i8"),  # simulations wanted in the present search; NONE between searches
+        ("simulations", "i8"),  # begun in the present search
+    ],
+    align=True,
+)
+
+
+class Forest(NamedTuple):
+    heads: Array  # HEAD [trees]
+    nodes: Array  # NODE [trees, nodes]
+    edges: Array  # EDGE [trees, edges]
+    root_edges: Array  # ROOT_EDGE [trees, actions]
+    streams: Array  # uint64 [trees, 1]
+    weights: Array  # float64 [actions]: scratch, for a number on each edge of a root
+    links: Array  # int32 [nodes]: scratch, for moving nodes
+
+
+class Tree(NamedTuple):
+    """One row of a forest."""
+
+    head: Record
+    nodes: Array
+    edges: Array
+    root_edges: Array
+    stream: Array
+    line: int  # the row, which is also the tree's line of play in `States.history`
+    trees: int
+
+
+@pasted
+def tree_at(forest: Forest, line: int) -> Tree:
+    return Tree(
+        forest.heads[line],
+        forest.nodes[line],
+        forest.edges[line],
+        forest.root_edges[line],
+        forest.streams[line],
+        np.int64(line),  # type: ignore[arg-type]
+        len(forest.heads),
+    )
+
+
+@inline
+def slot_of(tree: Tree, index: int) -> int:
+    """Where a node's state is. The trees take turns, so that more room is only more slots."""
+    return FIRST_FREE + index * tree.trees + tree.line
+
+
+@inline
+def is_searching(tree: Tree) -> bool:
+    """Whether the present search has work left. A root gets its priors whatever the budget."""
+    head, root = tree.head, tree.nodes[ROOT]
+    if head.budget == NONE:
+        return False
+    return bool(not root.evaluated or (head.simulations < head.budget and not root.proven))
+
+
+@inline
+def has_room(tree: Tree, actions: int) -> bool:
+    """Whether one more node surely fits, with its edges and a child that ends the game."""
+    head = tree.head
+    return bool(head.nodes + 2 <= len(tree.nodes) and head.edges + actions <= len(tree.edges))
+
+
+@inline
+def add_node(tree: Tree, states: States, parent: int, ply: int) -> int:
+    """Make the next node, from the state that is already in its slot."""
+    index, first = tree.head.nodes, tree.head.edges
+    slot = slot_of(tree, index)
+    seat = rules.to_move(states, slot, ply)
+    node = tree.nodes[index]
+    node.parent, node.first, node.seat = parent, first, seat
+    node.width = node.visits = node.distance = node.pending = node.estimate = 0
+    node.evaluated, node.proven, node.sampled = seat < 0, seat == OVER, False
+    if seat == OVER:
+        rules.outcome(states, slot)
+    else:
+        node.width = rules.legal(states, slot, seat, tree.line, ply)
+        node.sampled = rules.is_sampled(states, slot)
+    for each in range(len(states.values)):
+        node.value[each] = states.values[each] if seat == OVER else 0.0
+    for choice in range(node.width):
+        edge = tree.edges[first + choice]
+        edge.action, edge.child = states.actions[choice], NONE
+        edge.prior = states.chances[choice] if seat == CHANCE else 1 / node.width
+    if seat == CHANCE:
+        node.phase = below(tree.stream, 2**16)
+    tree.head.nodes += 1
+    tree.head.edges += node.width
+    return index  # type: ignore[no-any-return]
+
+
+@inline
+def find_edge(tree: Tree, node: Record, action: int) -> int:
+    """The index of a node's edge for `action`, or NONE."""
+    for index in range(node.first, node.first + node.width):
+        if tree.edges[index].action == action:
+            return index
+    return NONE
+
+
+@inline
+def visits_of(tree: Tree, edge: Record) -> int:
+    """The simulations that have taken an edge, those that await the network included."""
+    if edge.child == NONE:
+        return 0
+    child = tree.nodes[edge.child]
+    return child.visits + child.pending  # type: ignore[no-any-return]

@@ -1,0 +1,112 @@
+"""What a finished search concludes: the move, the improved policy and the value."""
+
+import math
+
+from azero.game.contract import WORST
+from azero.jit import Array, inline, kernel
+from azero.search.halving import best_contender, improved_logit, mixed_value, value_scale
+from azero.search.settings import GUMBEL, Settings
+from azero.search.solver import best_proven_child, is_lost, merit
+from azero.search.tree import NONE, ROOT, Forest, Tree, tree_at, visits_of
+
+
+@inline
+def mark_candidates(tree: Tree, settings: Settings, weights: Array) -> None:
+    """Give each edge of the root the weight 1, or 0 if the proofs show that it is not the best."""
+    root = tree.nodes[ROOT]
+    best, complete = best_proven_child(tree, root)
+    for index in range(root.width):
+        child = tree.edges[index].child
+        if not settings.solver or best == NONE:
+            weights[index] = 1
+        elif child == NONE or not tree.nodes[child].proven:
+            weights[index] = not root.proven
+        elif is_lost(tree.nodes[child], root.seat) and not (complete or root.sampled):
+            weights[index] = 0
+        else:
+            weights[index] = merit(tree.nodes[child], root.seat) == merit(
+                tree.nodes[best], root.seat
+            )
+
+
+@inline
+def best_edge(tree: Tree, settings: Settings, weights: Array) -> int:
+    """The edge of the root to play. `weights` is scratch."""
+    root = tree.nodes[ROOT]
+    if settings.select == GUMBEL and not (settings.by_value or root.proven):
+        return best_contender(tree, settings, tree.head.budget)
+    mark_candidates(tree, settings, weights)
+    best, best_rank = 0, (-1.0, 0.0, 0.0, 0.0)
+    for index in range(root.width):
+        edge = tree.edges[index]
+        visits = float(visits_of(tree, edge))
+        value = tree.nodes[edge.child].value[root.seat] if visits else WORST - 1
+        first, second = (value, visits) if settings.by_value else (visits, value)
+        rank = (weights[index], first, second, float(edge.prior))
+        if rank > best_rank:
+            best, best_rank = index, rank
+    return best
+
+
+@inline
+def improved_policy(tree: Tree, settings: Settings, weights: Array) -> None:
+    """The search's probability for each edge of the root: what the network should learn."""
+    root = tree.nodes[ROOT]
+    policy = weights[: root.width]
+    mark_candidates(tree, settings, policy)
+    if root.proven:
+        pass  # the candidates are equally good
+    elif settings.select == GUMBEL:
+        scale, untried_value, highest = value_scale(tree), mixed_value(tree), -math.inf
+        for index in range(root.width):
+            logit = improved_logit(tree, index, scale, untried_value)
+            policy[index] = logit if policy[index] else -math.inf
+            highest = max(highest, policy[index])
+        for index in range(root.width):
+            policy[index] = math.exp(policy[index] - highest)
+    else:
+        for index in range(root.width):
+            edge = tree.edges[index]
+            # The priors count only where no candidate has a visit.
+            policy[index] *= visits_of(tree, edge) + 1e-9 * (edge.prior + 1e-9)
+    normalise(policy)
+
+
+@inline
+def apply_temperature(policy: Array, temperature: float) -> None:
+    """Raise weights to the power 1 / temperature, without overflow. At 0 only the largest stay."""
+    highest = 0.0
+    for weight in policy:
+        highest = max(highest, weight)
+    for index in range(len(policy)):
+        share = policy[index] / highest
+        policy[index] = share ** (1 / temperature) if temperature > 0 else share == 1
+    normalise(policy)
+
+
+@inline
+def normalise(weights: Array) -> None:
+    total = 0.0
+    for weight in weights:
+        total += weight
+    for index in range(len(weights)):
+        weights[index] /= total
+
+
+@inline
+def valued_node(tree: Tree, best: int) -> int:
+    """The node whose value is the search's value of the root: that of its best move, if visited.
+
+    The root's own mean would count the bad moves that were only explored.
+    """
+    edge = tree.edges[best]
+    return ROOT if tree.nodes[ROOT].proven or visits_of(tree, edge) == 0 else edge.child
+
+
+@kernel
+def conclude(forest: Forest, settings: Settings, line: int) -> tuple[int, float]:
+    """The action to play in a tree, and the value for the seat that plays it."""
+    tree = tree_at(forest, line)
+    best = best_edge(tree, settings, forest.weights)
+    value = tree.nodes[valued_node(tree, best)].value[tree.nodes[ROOT].seat]
+    return tree.edges[best].action, value

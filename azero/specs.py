@@ -1,0 +1,76 @@
+"""Specs: `NAME` or `NAME:key=value,key=value`, the one way to name a game or an agent."""
+
+import inspect
+import re
+import typing
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from azero.errors import AzeroError, unknown
+
+# The colon of a Windows drive is followed by a slash, and belongs to the name.
+_NAME_END = re.compile(r":(?![\\/])")
+# A comma only separates options where a key follows, so that a path may hold one.
+_OPTION_END = re.compile(r",(?=\s*[\w-]+\s*=)")
+
+
+def parse_spec(spec: str) -> tuple[str, dict[str, str]]:
+    """The name in a spec, and its options as text."""
+    name, *rest = _NAME_END.split(spec, maxsplit=1)
+    text = rest[0].strip(" ,") if rest else ""
+    options: dict[str, str] = {}
+    for option in _OPTION_END.split(text) if text else ():
+        key, equals, value = option.partition("=")
+        key = key.strip().lower().replace("-", "_")
+        if not (key and equals):
+            raise AzeroError(f"cannot read {spec!r}; write options as NAME:key=value,key=value")
+        if key in options:
+            raise AzeroError(f"{spec!r} sets {key} twice; keep one")
+        options[key] = value.strip()
+    return name.strip(), options
+
+
+def format_spec(name: str, options: Mapping[str, object]) -> str:
+    """The spec that `parse_spec` reads as `name` and `options`."""
+    text = ",".join(
+        f"{key}={str(value).lower() if isinstance(value, bool) else value}"
+        for key, value in options.items()
+    )
+    return f"{name}:{text}" if text else name
+
+
+def defaults_of(factory: Callable[..., object]) -> dict[str, Any]:
+    """The options that `factory` takes, which are its named parameters with a default."""
+    parameters = inspect.signature(factory).parameters.values()
+    named = (p for p in parameters if p.kind is not p.POSITIONAL_ONLY)
+    return {p.name: p.default for p in named if p.default is not p.empty}
+
+
+def convert_options(
+    name: str, factory: Callable[..., object], options: Mapping[str, str]
+) -> dict[str, Any]:
+    """Turn options from text into the types that `factory` declares, or else of its defaults."""
+    defaults = defaults_of(factory)
+    declared = factory.__init__ if isinstance(factory, type) else factory  # type: ignore[misc]
+    hints = typing.get_type_hints(declared, include_extras=True)
+    converted = {}
+    for key, text in options.items():
+        if key not in defaults:
+            raise unknown(f"option of {name}", key, defaults)
+        try:
+            converted[key] = TypeAdapter(hints.get(key, type(defaults[key]))).validate_python(text)
+        except ValidationError as error:
+            raise invalid(error, f"{name}:{key}") from None
+    return converted
+
+
+def invalid(error: ValidationError, setting: str = "") -> AzeroError:
+    """The first complaint of a failed validation, as one line."""
+    first = error.errors()[0]
+    reason = first["msg"].removeprefix("Value error, ")
+    setting = setting or ".".join(map(str, first["loc"]))
+    if not setting or isinstance(first["input"], dict):
+        return AzeroError(f"{setting}: {reason}" if setting else reason)
+    return AzeroError(f"{setting}={first['input']}: {reason[0].lower()}{reason[1:]}")

@@ -1,0 +1,81 @@
+"""Running jobs side by side. Compiled search and inference release the GIL, so threads scale."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextvars import ContextVar
+from typing import TypeVar
+
+from azero.errors import AzeroError
+
+T = TypeVar("T")
+
+MAX_WORKERS = 1024
+
+_abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
+
+
+class Abandoned(Exception):
+    """Ends a job whose result nobody is waiting for any more."""
+
+
+class Pace:
+    """Sizes the work in each compiled call so that it takes a millisecond or two.
+
+    Ctrl-C and deadlines are noticed only between calls. `with pace as amount:` times one.
+    """
+
+    def __init__(self) -> None:
+        self.amount = 1
+
+    def restart(self) -> None:
+        """Be careful again, because the next work may be much slower than the last."""
+        self.amount = max(1, self.amount // 4)
+
+    def __enter__(self) -> int:
+        self._started = time.perf_counter()
+        return self.amount
+
+    def __exit__(self, *_: object) -> None:
+        if time.perf_counter() - self._started < 0.001:
+            self.amount = min(2 * self.amount, 4096)
+        else:
+            self.amount = max(1, self.amount * 3 // 4)
+
+
+def count_workers(requested: int | None) -> int:
+    """The number of workers asked for, or else one for each core that this process may use."""
+    if requested is None:
+        if hasattr(os, "sched_getaffinity"):
+            return len(os.sched_getaffinity(0))
+        return os.cpu_count() or 1
+    if not 1 <= requested <= MAX_WORKERS:
+        raise AzeroError(f"workers must be from 1 to {MAX_WORKERS}, not {requested}")
+    return requested
+
+
+def stop_if_abandoned() -> None:
+    """Long loops call this, so that Ctrl-C or another job's failure ends them promptly."""
+    if (abandoned := _abandoned.get()) and abandoned.is_set():
+        raise Abandoned
+
+
+def run_side_by_side(jobs: Sequence[Callable[[], T]]) -> list[T]:
+    """Run each job in a thread. The first failure stops the others, and is raised here."""
+    if len(jobs) == 1:
+        return [jobs[0]()]
+    abandoned = threading.Event()
+    with ThreadPoolExecutor(len(jobs), initializer=_abandoned.set, initargs=(abandoned,)) as pool:
+        try:
+            futures = [pool.submit(job) for job in jobs]
+            running = set(futures)
+            while running:
+                # On Windows, Ctrl-C cannot interrupt a wait that has no timeout.
+                done, running = wait(running, timeout=0.2, return_when=FIRST_EXCEPTION)
+                for future in done:
+                    future.result()
+            return [future.result() for future in futures]
+        finally:
+            abandoned.set()

@@ -1,0 +1,176 @@
+"""Connect Four on bitboards.
+
+Cell (column, row), with row 0 at the bottom, is bit `column * stride + row`, where the stride is
+the height plus one. The spare bit on top of each column stays empty, so no line wraps around.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from azero.game import (
+    EMPTY,
+    OVER,
+    Array,
+    AzeroError,
+    CompiledGame,
+    Grid,
+    Rules,
+    Symmetry,
+    below,
+    compiled,
+)
+
+MINE, THEIRS, MOVER = range(3)  # the state: the mover's discs, the other seat's, the mover
+WIDTH, STRIDE, BOTTOM, BOARD = range(4)  # the parameters; the last two are sets of cells
+PLANES = 5
+
+
+@compiled
+def has_four(discs: int, stride: int) -> bool:
+    fours = 0
+    for step in (1, stride - 1, stride, stride + 1):
+        pairs = discs & (discs >> step)
+        fours |= pairs & (pairs >> 2 * step)
+    return fours != 0
+
+
+@compiled
+def completing_cells(discs: int, stride: int) -> int:
+    """The cells, taken or not, in which one more disc would make four."""
+    cells = (discs << 1) & (discs << 2) & (discs << 3)
+    for step in (stride - 1, stride, stride + 1):
+        cells |= (discs << step) & (discs << 2 * step) & ((discs << 3 * step) | (discs >> step))
+        cells |= (discs >> step) & (discs >> 2 * step) & ((discs >> 3 * step) | (discs << step))
+    return cells
+
+
+@compiled
+def playable_cells(state: Array, params: Array) -> int:
+    taken = state[MINE] | state[THEIRS]
+    return int(((taken << 1) | params[BOTTOM]) & ~taken & params[BOARD])
+
+
+@compiled
+def column_cells(params: Array, column: int) -> int:
+    return int(((1 << params[STRIDE]) - 1) << column * params[STRIDE])
+
+
+@compiled
+def to_move(state: Array, params: Array) -> int:
+    if has_four(state[THEIRS], params[STRIDE]) or state[MINE] | state[THEIRS] == params[BOARD]:
+        return OVER
+    return int(state[MOVER])
+
+
+@compiled
+def legal(state: Array, params: Array, actions: Array) -> int:
+    playable, count = playable_cells(state, params), 0
+    for column in range(params[WIDTH]):
+        actions[count] = column
+        count += playable & column_cells(params, column) != 0
+    return count
+
+
+@compiled
+def play(state: Array, params: Array, action: int) -> None:
+    disc = playable_cells(state, params) & column_cells(params, action)
+    state[MINE], state[THEIRS] = state[THEIRS], state[MINE] | disc
+    state[MOVER] = 1 - state[MOVER]
+
+
+@compiled
+def outcome(state: Array, params: Array, values: Array) -> None:
+    if has_four(state[THEIRS], params[STRIDE]):
+        values[state[MOVER]], values[1 - state[MOVER]] = -1, 1
+
+
+@compiled
+def observe(state: Array, params: Array, planes: Array) -> None:
+    """Each side's discs, the empty cells that would win for each side, and the playable cells."""
+    width, stride = params[WIDTH], params[STRIDE]
+    empty = ~(state[MINE] | state[THEIRS])
+    index = np.uint64(0)
+    for cells in (
+        state[MINE],
+        state[THEIRS],
+        completing_cells(state[MINE], stride) & empty,
+        completing_cells(state[THEIRS], stride) & empty,
+        playable_cells(state, params),
+    ):
+        for row in range(stride - 2, -1, -1):
+            for column in range(width):
+                planes[index] = cells >> (column * stride + row) & 1
+                index += np.uint64(1)
+
+
+@compiled
+def winning_action(state: Array, params: Array) -> int:
+    wins = completing_cells(state[MINE], params[STRIDE]) & playable_cells(state, params)
+    if wins:
+        for column in range(params[WIDTH]):
+            if wins & column_cells(params, column):
+                return column
+    return -1
+
+
+@compiled
+def playout(state: Array, params: Array, stream: Array) -> None:
+    while to_move(state, params) != OVER:
+        column = below(stream, params[WIDTH])
+        if playable_cells(state, params) & column_cells(params, column):
+            play(state, params, column)
+
+
+class ConnectFour(CompiledGame):
+    """Drop discs into columns; four in a line wins."""
+
+    rules = Rules(
+        to_move, legal, play, outcome, observe, winning_action=winning_action, playout=playout
+    )
+    grid: Grid
+
+    def __init__(self, width: int = 7, height: int = 6) -> None:
+        stride = height + 1
+        if width < 4 or height < 4 or width * stride > 64:
+            raise AzeroError(
+                f"connect4 cannot be {width} x {height}: each side must be at least 4, "
+                "and width x (height + 1) at most 64"
+            )
+        self.actions = width
+        self.max_moves = width * height
+        self.observation_shape = (PLANES, height, width)
+        self.grid = Grid(height, width, tuple(str(column + 1) for column in range(width)))
+        self._bits = [
+            1 << column * stride + row for row in reversed(range(height)) for column in range(width)
+        ]
+        self.params = np.array([width, stride, sum(self._bits[-width:]), sum(self._bits)], np.int64)
+
+    def initial(self) -> Array:
+        return np.zeros(3, np.int64)
+
+    def symmetries(self) -> list[Symmetry]:
+        return [self.grid.symmetry(np.fliplr, PLANES, actions=np.arange(self.actions)[::-1])]
+
+    def action_name(self, state: Array, action: int) -> str:
+        return self.grid.column_labels[action]
+
+    def cells(self, state: Array) -> list[int]:
+        mine, theirs, mover = state.tolist()
+        return [mover if mine & bit else 1 - mover if theirs & bit else EMPTY for bit in self._bits]
+
+    def cell_of(self, state: Array, action: int) -> int:
+        cells = self.cells(state)
+        return max(c for c in range(action, self.grid.size, self.actions) if cells[c] == EMPTY)
+
+    def arrange(self, cells: Sequence[int], seat: int) -> Array:
+        beneath = cells[self.grid.columns :]
+        if any(cell != EMPTY == under for cell, under in zip(cells, beneath, strict=False)):
+            raise AzeroError("the board has a disc above an empty cell; rows go from the top down")
+        discs = [
+            sum(bit for bit, cell in zip(self._bits, cells, strict=True) if cell == holder)
+            for holder in (seat, 1 - seat)
+        ]
+        if has_four(discs[MINE], self.grid.rows + 1):
+            raise AzeroError("the side to move already has four in a line; check who is to move")
+        return np.array([*discs, seat], np.int64)

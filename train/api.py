@@ -1,0 +1,100 @@
+"""`train`: work out which run is meant, and whether it may go on; then run it."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from azero.errors import AzeroError
+from azero.game.check import require_sound
+from azero.game.contract import Game
+from azero.game.identity import Identity
+from azero.game.registry import load_game
+from azero.networks.checkpoint import file_name
+from azero.threads import count_workers
+
+from .directory import RunDirectory, RunState
+from .moves import MAX_TRAINING_ACTIONS
+from .recipe import resolve_recipe
+from .report import Report, Result
+from .schedule import Schedule, Spent
+
+if TYPE_CHECKING:
+    from azero.networks.modules import NetworkFactory
+
+
+def train(
+    game: str | Game[Any],
+    *,
+    minutes: float | None = None,
+    iterations: int | None = None,
+    out: str | Path | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    device: str = "auto",
+    config: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    network: "str | NetworkFactory | None" = None,
+    on_report: Callable[[Report], None] = lambda report: None,
+) -> Result:
+    """Train an agent by self-play, or take up the run that is already in `out`.
+
+    Args:
+        minutes, iterations: The budget, as a total for the run: a larger one extends it. Only a
+            run that is budgeted in iterations repeats exactly.
+        out: The run directory; by default `runs/GAME`.
+        workers: The cores to use; by default, all.
+        device: `auto`, `cpu`, `cuda` or `mps`.
+        config: A TOML recipe, laid over the game's own.
+        settings: Single settings laid over that, such as `{"selfplay.simulations": 32}`.
+        network: Your own torch module: its class, or `my_net.py:Net`.
+        on_report: Called after each iteration.
+    """
+    game, cores = load_game(game), count_workers(workers)
+    if game.actions > MAX_TRAINING_ACTIONS:
+        raise AzeroError(f"training takes games of up to {MAX_TRAINING_ACTIONS:,} actions")
+    flags = {"minutes": minutes, "iterations": iterations, "seed": seed}
+    overrides = {**(settings or {}), **{k: v for k, v in flags.items() if v is not None}}
+    if network is not None:
+        name = network if isinstance(network, str) else getattr(network, "__name__", "Net")
+        overrides |= {"network.kind": "custom", "network.name": name.rpartition(":")[2]}
+    recipe, has_budget = resolve_recipe(game, Path(config) if config else None, overrides)
+    require_sound(game)
+    directory = RunDirectory(Path(out or Path("runs", file_name(game.spec))).expanduser())
+
+    with directory.claimed():
+        schedule = Schedule(minutes=recipe.minutes, iterations=recipe.iterations)
+        state = RunState(game=Identity.of(game), recipe=recipe, schedule=schedule, spent=Spent())
+        saved, arrays = directory.load() or (None, None)
+        if saved is not None and saved.spent.iterations > 0:
+            state = _resumed(saved, state, has_budget, directory)
+        else:
+            arrays = None  # there is nothing to lose in a run that never finished an iteration
+        has_work = state.schedule.progress(state.spent) < 1
+        if has_work:
+            # Torch takes seconds to import, so every mistake that can be is refused before this.
+            from azero.evaluators.torch import find_device
+            from azero.networks.modules import find_factory
+
+            from .loop import Loop, torch_on
+
+            factory = None if network is None else find_factory(network)
+            with torch_on(cores):
+                loop = Loop(game, directory, state, arrays, factory, find_device(device), cores)
+                loop.run(on_report)
+    return Result(directory.path, directory.checkpoint, state.spent, has_work)
+
+
+def _resumed(
+    saved: RunState, asked: RunState, has_budget: bool, directory: RunDirectory
+) -> RunState:
+    """The saved run with the budget asked for, provided that nothing else has changed."""
+    saved.game.require_same(asked.game, f"the run in {directory.path}", "choose another --out")
+    if changes := saved.recipe.differences(asked.recipe):
+        raise AzeroError(
+            f"the run in {directory.path} has another recipe ({'; '.join(changes)}); resume it "
+            f"with --config {directory.recipe}, or choose another --out"
+        )
+    if not has_budget:
+        return saved
+    schedule = saved.schedule.with_budget(asked.recipe, saved.spent)
+    return saved.model_copy(update={"recipe": asked.recipe, "schedule": schedule})

@@ -1,0 +1,137 @@
+"""A recipe: every setting of a run. Each layer overrides the one before: the defaults here, the
+game's TOML file, the user's file, and single settings."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from azero.errors import AzeroError, unknown
+from azero.files import read_text
+from azero.game.contract import Game
+from azero.networks.checkpoint import Architecture
+from azero.search.settings import Exploration, Selection, Simulations
+from azero.specs import invalid
+
+
+class Section(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
+    pass
+
+
+class SelfPlay(Section):
+    simulations: int = Field(64, ge=1, le=100_000)
+    select: Selection = "puct"
+    exploration: Exploration = 2.0
+    solver: bool = True
+    noise: float = Field(0.25, ge=0, le=1)
+    temperature: float = Field(1.0, ge=0, le=1000)
+    opening_moves: int = Field(2, ge=0, le=10_000)
+    parallel_games: int = Field(256, ge=1, le=65_536)
+    positions: int = Field(8192, ge=1, le=10_000_000)
+    cache: bool = True
+
+
+class Replay(Section):
+    window: int = Field(1_000_000, ge=1, le=1_000_000_000)
+    fraction: float = Field(0.33, gt=0, le=1)
+    reuse: float = Field(4.0, gt=0, le=1000)
+    outcome_weight: float = Field(0.8, ge=0, le=1)
+    symmetries: bool = True
+
+
+class Learning(Section):
+    batch_size: int = Field(512, ge=1, le=1_000_000)
+    learning_rate: float = Field(0.003, gt=0)
+    weight_decay: float = Field(0.05, ge=0)
+    value_weight: float = Field(1.0, ge=0)
+
+
+class Strength(Section):
+    tests: int = Field(8, ge=0, le=1000)
+    simulations: int = Field(100, ge=0, le=100_000)
+    opponents: tuple[Simulations, ...] = (100, 1000)
+    games: int = Field(48, ge=1, le=10_000)
+
+
+class Recipe(Section):
+    """`docs/training.md` explains each setting."""
+
+    minutes: float | None = Field(None, gt=0, le=1_000_000)
+    iterations: int | None = Field(None, ge=1, le=1_000_000_000)
+    seed: int = Field(0, ge=0, lt=2**63)
+    network: Architecture = Architecture()
+    selfplay: SelfPlay = SelfPlay()
+    replay: Replay = Replay()
+    learner: Learning = Learning()
+    strength: Strength = Strength()
+
+    def differences(self, other: "Recipe") -> list[str]:
+        """Each setting but the budget that `other` has changed, as a phrase."""
+        old, new = (dict(flatten(r.model_dump(exclude=set(BUDGETS)))) for r in (self, other))
+        return [f"{key} was {old[key]!r}, not {new[key]!r}" for key in old if old[key] != new[key]]
+
+
+BUDGETS = ("minutes", "iterations")
+DEFAULT_MINUTES = 5.0
+
+
+def resolve_recipe(
+    game: Game[Any], config: Path | None, overrides: Mapping[str, Any]
+) -> tuple[Recipe, bool]:
+    """The recipe for a game, and whether the user chose its budget."""
+    shipped = Path(__file__).parent / "recipes" / f"{game.name}.toml"
+    defaults = [{"minutes": DEFAULT_MINUTES}, _read(shipped) if shipped.is_file() else {}]
+    chosen = [_read(config) if config else {}, dict(flatten(overrides))]
+    known = dict(flatten(Recipe().model_dump()))
+    nested: dict[str, Any] = {}
+    for layer in (*defaults, *chosen):
+        if all(budget in layer for budget in BUDGETS):
+            raise AzeroError("give minutes or iterations, not both")
+        for key, value in layer.items():
+            if key not in known:
+                raise _unknown_setting(key, list(known))
+            if key in BUDGETS:
+                nested.update(dict.fromkeys(BUDGETS))
+            section, _, name = key.rpartition(".")
+            (nested.setdefault(section, {}) if section else nested)[name] = value
+    try:
+        recipe = Recipe.model_validate(nested)
+    except ValidationError as error:
+        raise invalid(error) from None
+    return recipe, any(budget in layer for layer in chosen for budget in BUDGETS)
+
+
+def parse_setting(text: str) -> tuple[str, Any]:
+    """`KEY=VALUE`, where the value is TOML, or else a bare word."""
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise AzeroError(f"cannot read the setting {text!r}; write it as KEY=VALUE")
+    try:
+        return key.strip(), tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key.strip(), value.strip()
+
+
+def flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Nested settings with dotted keys."""
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            yield from flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return dict(flatten(tomllib.loads(read_text(path))))
+    except tomllib.TOMLDecodeError as error:
+        raise AzeroError(f"{path} is not valid TOML: {error}") from error
+
+
+def _unknown_setting(key: str, known: list[str]) -> AzeroError:
+    # The commonest slip is to leave out the section, or to name the wrong one.
+    if same_name := [each for each in known if each.split(".")[-1] == key.split(".")[-1]]:
+        return AzeroError(f"unknown setting {key!r}; did you mean {' or '.join(same_name)}?")
+    return unknown("setting", key, known)

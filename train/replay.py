@@ -1,0 +1,72 @@
+"""The replay window: the latest games, in one shard for each iteration."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from azero.game.contract import Game
+from azero.game.store import StateStore
+from azero.jit import Array
+
+from .moves import Moves
+from .recipe import Replay
+from .samples import Positions, Samples, Symmetries, unroll, value_targets, write_samples
+
+
+class Shard:
+    """Finished games, ready to be sampled."""
+
+    def __init__(self, game: Game[Any], moves: Moves, outcome_weight: float) -> None:
+        self.size = moves.positions
+        self.store = StateStore(game, self.size)
+        returns = np.empty_like(moves.values)
+        targets = np.empty((self.size, game.seats), np.float32)
+        value_targets(moves, outcome_weight, returns)
+        unroll(self.store.states, moves, returns, targets)
+        starts = np.append(0, np.cumsum(moves.width[moves.width > 0], dtype=np.int64))
+        self.positions = Positions(starts, moves.options, moves.shares, targets)
+
+
+class ReplayWindow:
+    def __init__(self, game: Game[Any], recipe: Replay) -> None:
+        self._game, self._recipe = game, recipe
+        self.shards: dict[int, Shard] = {}
+        """By the iteration that made them, oldest first."""
+        identity = np.arange(math.prod(game.observation_shape)), np.arange(game.actions)
+        symmetries = [identity, *(game.symmetries() if recipe.symmetries else ())]
+        self._symmetries = Symmetries(
+            *(np.array(c, np.int32) for c in zip(*symmetries, strict=True))
+        )
+
+    def __len__(self) -> int:
+        return sum(shard.size for shard in self.shards.values())
+
+    def add(self, iteration: int, moves: Moves) -> None:
+        self.shards[iteration] = Shard(self._game, moves, self._recipe.outcome_weight)
+
+    def trim(self, positions_played: int) -> None:
+        """Drop the oldest shards that the window can do without. It grows with the run."""
+        wanted = min(self._recipe.window, max(1, self._recipe.fraction * positions_played))
+        surplus = len(self) - wanted
+        for iteration, shard in list(self.shards.items()):
+            if (surplus := surplus - shard.size) < 0:
+                break
+            del self.shards[iteration]
+
+    def sample(self, count: int, rng: np.random.Generator) -> Samples:
+        """Positions drawn evenly from the window, each under a random symmetry."""
+        game, shards = self._game, list(self.shards.values())
+        widths = self._symmetries.observations.shape[1], game.actions, game.seats
+        samples = Samples(*(np.empty((count, width), np.float32) for width in widths))
+        bounds = np.cumsum([0, *(shard.size for shard in shards)])
+        positions = np.sort(rng.integers(bounds[-1], size=count))
+        symmetries = rng.integers(len(self._symmetries.actions), size=count)
+        draws: Array = np.stack([positions, symmetries, rng.permutation(count)], axis=1)
+        parts = np.split(draws, np.searchsorted(positions, bounds[1:-1]))
+        for shard, first, part in zip(shards, bounds, parts, strict=False):
+            part[:, 0] -= first
+            write_samples(shard.store.states, shard.positions, self._symmetries, part, samples)
+        return samples._replace(
+            observations=samples.observations.reshape(count, *game.observation_shape)
+        )

@@ -1,0 +1,32 @@
+"""What training tells its caller."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from .schedule import Spent
+
+
+@dataclass(frozen=True)
+class Report:
+    """The state of a run after an iteration."""
+
+    progress: float
+    """From 0 to 1."""
+    seconds_left: float
+    spent: Spent
+    metrics: dict[str, float]
+    """The iteration's line in `metrics.jsonl`."""
+
+
+@dataclass(frozen=True)
+class Result:
+    directory: Path
+    checkpoint: Path
+    spent: Spent
+    trained: bool
+    """False if the run had already used its budget, and was left as it was."""
+
+    @property
+    def agent(self) -> str:
+        """The spec of the trained agent."""
+        return f"az:checkpoint={self.directory}"

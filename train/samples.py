@@ -1,0 +1,95 @@
+"""From finished games to training samples."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from azero.game import states as rules
+from azero.game.states import FIRST_FREE, INITIAL, SCRATCH, States
+from azero.jit import Array, kernel
+
+from .moves import END, WHOLE, Moves
+
+ILLEGAL = -1.0
+"""In a policy target: an action that is not legal, and so has no probability to learn."""
+
+
+class Positions(NamedTuple):
+    """The searched rows of some `Moves`. The state of each is in the slot of its number."""
+
+    starts: Array  # int64 [positions + 1]: where each one's options are
+    options: Array
+    shares: Array
+    targets: Array  # float32 [positions, seats]: the value to learn, starting with the mover's
+
+
+class Samples(NamedTuple):
+    observations: Array  # float32 [samples, observation size]
+    policies: Array  # float32 [samples, actions]
+    values: Array  # float32 [samples, seats], starting with the mover's
+
+
+class Symmetries(NamedTuple):
+    """Every symmetry of a game, the identity first, as in `Symmetry`."""
+
+    observations: Array  # int32 [symmetries, observation size]
+    actions: Array  # int32 [symmetries, actions]
+
+
+@kernel
+def value_targets(moves: Moves, outcome_weight: float, returns: Array) -> None:
+    """Fill `returns` [rows, seats] with lambda-returns over the search's values.
+
+    Each is part the value that search gave this position and part the return of the next. What
+    follows an exploratory move says nothing about best play, so there it is all the former.
+    """
+    for row in range(len(moves.action) - 1, -1, -1):
+        if moves.action[row] == END or moves.explored[row]:
+            later = 0.0
+        else:
+            later = outcome_weight if moves.width[row] else 1.0
+        for seat in range(returns.shape[1]):
+            returns[row, seat] = (1 - later) * moves.values[row, seat]
+            if later:
+                returns[row, seat] += later * returns[row + 1, seat]
+
+
+@kernel
+def unroll(states: States, moves: Moves, returns: Array, targets: Array) -> None:
+    """Replay the games, keeping each searched state and turning its return to the mover's view."""
+    scratch, seats = np.int64(SCRATCH), targets.shape[1]
+    position = ply = 0
+    for row in range(len(moves.action)):
+        if ply == 0:
+            rules.copy(states, np.int64(INITIAL), scratch)
+        if moves.width[row]:
+            rules.copy(states, scratch, FIRST_FREE + position)
+            mover = rules.to_move(states, scratch, ply)
+            for turn in range(seats):
+                targets[position, turn] = returns[row, (mover + turn) % seats]
+            position += 1
+        if moves.action[row] == END:
+            ply = 0
+        else:
+            rules.play(states, scratch, moves.action[row], scratch)
+            ply += 1
+
+
+@kernel
+def write_samples(
+    states: States, positions: Positions, symmetries: Symmetries, draws: Array, samples: Samples
+) -> None:
+    """Each row of `draws` names a position, a symmetry, and the row of `samples` to put it in."""
+    for draw in range(len(draws)):
+        position, symmetry, row = draws[draw, 0], draws[draw, 1], draws[draw, 2]
+        rules.observe(states, FIRST_FREE + position)
+        observation, images = samples.observations[row], symmetries.observations[symmetry]
+        for element in range(len(images)):
+            observation[images[element]] = states.observation[element]
+        policy, images = samples.policies[row], symmetries.actions[symmetry]
+        for action in range(len(policy)):
+            policy[action] = ILLEGAL
+        for option in range(positions.starts[position], positions.starts[position + 1]):
+            policy[images[positions.options[option]]] = positions.shares[option] / WHOLE
+        for turn in range(samples.values.shape[1]):
+            samples.values[row, turn] = positions.targets[position, turn]

@@ -1,0 +1,50 @@
+"""The schedule of a run. Everything follows one number, progress, which goes from 0 to 1."""
+
+from pydantic import BaseModel
+
+from .recipe import Recipe
+
+WARM_UP = 0.02
+"""The share of the progress over which the learning rate rises."""
+DECAY = 0.7
+"""The share, at the end, over which it falls to zero."""
+
+
+class Spent(BaseModel):
+    """What a run has used and made so far."""
+
+    seconds: float = 0.0
+    iterations: int = 0
+    games: int = 0
+    positions: int = 0
+
+
+class Schedule(BaseModel, frozen=True):
+    """The way from `start` to a budget, which is a total for the whole run.
+
+    Extending a finished run makes a new schedule that starts where the old one ended.
+    """
+
+    start: Spent = Spent()
+    minutes: float | None
+    iterations: int | None
+
+    def progress(self, spent: Spent, within: float = 0.0) -> float:
+        """`within` is how far the present iteration has got, for a budget in iterations."""
+        if self.minutes is not None:
+            start, now, end = self.start.seconds, spent.seconds, 60 * self.minutes
+        else:
+            start, now, end = self.start.iterations, spent.iterations + within, self.iterations or 0
+        return 1.0 if now >= end else (now - start) / (end - start)
+
+    def with_budget(self, recipe: Recipe, spent: Spent) -> "Schedule":
+        """This schedule aimed at the recipe's budget; or a fresh one, if this one is finished or
+        counts in the other unit."""
+        aimed = Schedule(start=self.start, minutes=recipe.minutes, iterations=recipe.iterations)
+        goes_on = self.progress(spent) < 1 and (self.minutes is None) == (recipe.minutes is None)
+        return aimed if goes_on else aimed.model_copy(update={"start": spent.model_copy()})
+
+
+def rate_factor(progress: float) -> float:
+    """The share of the full learning rate to use."""
+    return min(1.0, 0.1 + progress / WARM_UP, (1 - progress) / DECAY)
