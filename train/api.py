@@ -1,5 +1,6 @@
 """`train`: work out which run is meant, and whether it may go on; then run it."""
 
+import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -47,7 +48,7 @@ def train(
         config: A TOML recipe, laid over the game's own.
         settings: Single settings laid over that, such as `{"selfplay.simulations": 32}`.
         network: Your own torch module: its class, or `my_net.py:Net`.
-        on_report: Called after each iteration.
+        on_report: Called as the run starts, and after each iteration.
     """
     game, cores = load_game(game), count_workers(workers)
     if game.actions > MAX_TRAINING_ACTIONS:
@@ -69,7 +70,8 @@ def train(
             state = _resumed(saved, state, has_budget, directory)
         else:
             arrays = None  # there is nothing to lose in a run that never finished an iteration
-        has_work = state.schedule.progress(state.spent) < 1
+        progress = state.schedule.progress(state.spent)
+        has_work = progress < 1
         if has_work:
             # Torch takes seconds to import, so every mistake that can be is refused before this.
             from azero.evaluators.torch import find_device
@@ -78,8 +80,10 @@ def train(
             from .loop import Loop, torch_on
 
             factory = None if network is None else find_factory(network)
+            processor = find_device(device)
+            on_report(Report(directory.path, progress, math.nan, state.spent.model_copy(), {}))
             with torch_on(cores):
-                loop = Loop(game, directory, state, arrays, factory, find_device(device), cores)
+                loop = Loop(game, directory, state, arrays, factory, processor, cores)
                 loop.run(on_report)
     return Result(directory.path, directory.checkpoint, state.spent, has_work)
 

@@ -83,7 +83,7 @@ class Loop:
                     self._save(log.size, is_snapshot)
                     saved_at = spent.seconds
                 left = (1 - progress) * (spent.seconds - begun_at) / (progress - begun_from)
-                on_report(Report(progress, left, spent.model_copy(), metrics))
+                on_report(Report(self._directory.path, progress, left, spent.model_copy(), metrics))
 
     def _iterate(self) -> dict[str, float]:
         trainer, spent = self._trainer, self._state.spent

@@ -31,6 +31,7 @@ class SelfPlay(Section):
     parallel_games: int = Field(256, ge=1, le=65_536)
     positions: int = Field(8192, ge=1, le=10_000_000)
     cache: bool = True
+    top_up: bool = False
 
 
 class Replay(Section):

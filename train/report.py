@@ -5,17 +5,21 @@ from pathlib import Path
 
 from .schedule import Spent
 
+STRENGTH = "strength/score_vs_mcts_"
+"""The name of a strength metric is this, then the opponent's simulations."""
+
 
 @dataclass(frozen=True)
 class Report:
-    """The state of a run after an iteration."""
+    """The state of a run as it starts, and after each iteration."""
 
+    directory: Path
     progress: float
     """From 0 to 1."""
     seconds_left: float
     spent: Spent
     metrics: dict[str, float]
-    """The iteration's line in `metrics.jsonl`."""
+    """The iteration's line in `metrics.jsonl`. Empty at the start."""
 
 
 @dataclass(frozen=True)

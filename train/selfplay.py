@@ -48,6 +48,7 @@ class Session(NamedTuple):
     simulations: int
     temperature: float
     opening_moves: int
+    top_up: bool
 
 
 @kernel
@@ -72,7 +73,13 @@ def play_moves(forest: Forest, states: States, settings: Settings, session: Sess
             elif root.seat == CHANCE or board.opening > 0:
                 action = random_move(tree, session, board)
             elif tree.head.budget == NONE:
-                begin(tree, states, settings, session.simulations)
+                kept = root.visits if session.top_up else 0
+                begin(
+                    tree,
+                    states,
+                    settings,
+                    max(session.simulations - kept, session.simulations // 4, 1),
+                )
                 continue
             else:
                 action = searched_move(tree, settings, session, board, forest.weights)

@@ -8,8 +8,7 @@ from azero.evaluators import Evaluator
 from azero.game.contract import Game
 
 from .recipe import Strength
-
-PREFIX = "strength/score_vs_mcts_"
+from .report import STRENGTH
 
 
 def measure_strength(
@@ -23,5 +22,5 @@ def measure_strength(
         result = compare(
             game, [agent, RolloutMCTS(game, sims=sims)], games=recipe.games, workers=workers
         )
-        scores[f"{PREFIX}{sims}"] = result.pairs[0].score
+        scores[f"{STRENGTH}{sims}"] = result.pairs[0].score
     return scores

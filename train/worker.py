@@ -12,8 +12,8 @@ import numpy as np
 
 from azero.evaluators import Evaluator
 from azero.game.contract import Game
-from azero.game.store import enlarged
 from azero.jit import precompile
+from azero.jit.arrays import enlarged
 from azero.jit.random import derive_seed
 from azero.search import Search, Settings
 from azero.search.tree import NONE
@@ -93,5 +93,11 @@ class Worker:
         tally["games"] = record.game.max(initial=-1) + 1
         recipe = self._recipe
         return Session(
-            boards, record, tally, recipe.simulations, recipe.temperature, recipe.opening_moves
+            boards,
+            record,
+            tally,
+            recipe.simulations,
+            recipe.temperature,
+            recipe.opening_moves,
+            recipe.top_up,
         )

@@ -71,6 +71,11 @@ class Agent(ABC):
         moves = tuple(MoveReport(position.name(a), 1 / len(position.legal)) for a in position.legal)
         return Analysis(best, 0.0, moves, seconds=time.perf_counter() - started)
 
+    @property
+    def has_opinions(self) -> bool:
+        """Whether its analyses hold real values."""
+        return type(self).analyze is not Agent.analyze
+
     def seated(self, boards: int) -> "Agent":
         """This agent, remembering no earlier game, ready to play on so many boards."""
         return self

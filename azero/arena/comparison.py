@@ -1,8 +1,8 @@
 """Comparing agents by playing them against each other."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import combinations
 from statistics import fmean
 from typing import Any
 
@@ -66,7 +66,7 @@ def compare(
     seed: int = 0,
     opening_moves: int | None = None,
     workers: int | None = None,
-    on_game: Callable[[], None] = lambda: None,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Comparison:
     """Play a match of `games` games between each two agents.
 
@@ -76,7 +76,7 @@ def compare(
     Args:
         opening_moves: Random moves before the agents take over; by default, the fewest that
             make the openings differ. With 0, every game begins at the true start.
-        on_game: Called after each game, from any thread.
+        on_progress: Given the games played so far and their total, from any thread.
     """
     game = load_game(game)
     if isinstance(agents, str) or len(agents) < 2:
@@ -89,9 +89,14 @@ def compare(
     count = -(-games // game.seats)
     openings = draw_openings(game, count, opening_moves, derive_seed(seed, "openings"))
     fixtures = _fixtures(openings, game.seats, seed)[: games if game.seats > 1 else None]
+    matches, done = list(itertools.combinations(loaded, 2)), itertools.count(1)
+
+    def on_finish() -> None:
+        on_progress(next(done), len(matches) * len(fixtures))
+
     pairs = tuple(
-        _summarise(pair, play_games(pair, fixtures, threads, on_game), game.seats)
-        for pair in combinations(loaded, 2)
+        _summarise(match, play_games(match, fixtures, threads, on_finish), game.seats)
+        for match in matches
     )
     return Comparison(game.spec, games, 1 / max(game.seats, 2), pairs)
 

@@ -92,7 +92,7 @@ class TableAgent(Agent):
 
 
 class FlatRollouts(TableAgent):
-    """Flat Monte Carlo: equally many random games after each move, and the best average wins."""
+    """Flat Monte Carlo: equally many random games after each move."""
 
     name = "rollout"
 

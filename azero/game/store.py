@@ -10,7 +10,7 @@ from azero.game.rules import CompiledGame
 from azero.game.contract import Game
 from azero.game.position import Position
 from azero.game.states import FIRST_FREE, GAME, INITIAL, States
-from azero.jit import Array
+from azero.jit.arrays import enlarged
 
 
 class StateStore:
@@ -77,12 +77,3 @@ class StateStore:
 def state_bytes(game: Game[Any]) -> int:
     """The memory that a slot takes; for a Python object, a guess."""
     return game.initial().nbytes if isinstance(game, CompiledGame) else 1000
-
-
-def enlarged(array: Array, length: int, axis: int = 0) -> Array:
-    """`array`, or a copy of it that zeros extend to `length` along `axis`."""
-    if array.shape[axis] >= length:
-        return array
-    larger = np.zeros((*array.shape[:axis], length, *array.shape[axis + 1 :]), array.dtype)
-    larger[tuple(slice(size) for size in array.shape)] = array
-    return larger

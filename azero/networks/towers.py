@@ -25,8 +25,8 @@ class Block(nn.Module):
             nn.init.zeros_(parameter)
 
     def forward(self, x: Tensor) -> Tensor:
-        change: Tensor = self.second(self.first(x).relu())
-        return (x + change).relu()
+        change: Tensor = self.second(self.first(x).relu_())
+        return change.add_(x).relu_()
 
 
 class Tower(nn.Module):
@@ -45,7 +45,11 @@ class Tower(nn.Module):
 
 def dense_tower(sizes: Sizes, width: int, blocks: int) -> Tower:
     """Fully connected layers of `width` units. On small boards these give the most for a CPU."""
-    stem = [nn.Flatten(), nn.Linear(math.prod(sizes.observation_shape), width), nn.ReLU()]
+    stem = [
+        nn.Flatten(),
+        nn.Linear(math.prod(sizes.observation_shape), width),
+        nn.ReLU(inplace=True),
+    ]
     body = [Block(lambda: nn.Linear(width, width)) for _ in range(blocks)]
     return Tower([*stem, *body], width, sizes)
 
@@ -58,7 +62,7 @@ def conv_tower(sizes: Sizes, width: int, blocks: int) -> Tower:
             f"{sizes.observation_shape}; set network.kind=dense"
         )
     planes, rows, columns = sizes.observation_shape
-    stem = [nn.Conv2d(planes, width, 3, padding=1), nn.ReLU()]
+    stem = [nn.Conv2d(planes, width, 3, padding=1), nn.ReLU(inplace=True)]
     body = [Block(lambda: nn.Conv2d(width, width, 3, padding=1)) for _ in range(blocks)]
-    neck = [nn.Conv2d(width, HEAD_PLANES, 1), nn.ReLU(), nn.Flatten()]
+    neck = [nn.Conv2d(width, HEAD_PLANES, 1), nn.ReLU(inplace=True), nn.Flatten()]
     return Tower([*stem, *body, *neck], HEAD_PLANES * rows * columns, sizes)

@@ -12,8 +12,9 @@ from azero.evaluators import Evaluator
 from azero.game.contract import Game
 from azero.game.position import Position
 from azero.game.states import FIRST_FREE, States
-from azero.game.store import StateStore, enlarged, state_bytes
+from azero.game.store import StateStore, state_bytes
 from azero.jit import Array, precompile
+from azero.jit.arrays import aligned, enlarged
 from azero.search import batch, root, verdict
 from azero.search.cache import Cache
 from azero.search.settings import MAX_SIMULATIONS, Settings
@@ -55,7 +56,7 @@ class Search:
         edges = size * len(game.legal(game.initial())) + 2 * game.actions
         self.forest = Forest(
             heads=np.zeros(trees, HEAD),
-            nodes=np.zeros((trees, size), NODE),
+            nodes=aligned((trees, size), NODE),
             edges=np.zeros((trees, edges), EDGE),
             root_edges=np.zeros((trees, game.actions), ROOT_EDGE),
             streams=np.zeros((trees, 1), np.uint64),

@@ -2,16 +2,22 @@
 
 import math
 
+import numpy as np
+
 from azero.game.contract import CHANCE, WORST
 from azero.jit import Record, inline
+from azero.jit.branchless import either
 from azero.jit.random import below, pick
 from azero.search.halving import sequential_halving
-from azero.search.settings import GUMBEL, PUCT, UCB1, Settings
+from azero.search.settings import GUMBEL, UCB1, Settings
 from azero.search.solver import is_lost
 from azero.search.tree import NONE, ROOT, Tree, visits_of
 
 UNTRIED_PENALTY = 0.25
 """PUCT takes an untried action to be worth its parent's value, less up to this much."""
+
+HOPELESS = 1e12
+"""Taken off the score of an action that is proven to lose."""
 
 GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 
@@ -25,33 +31,33 @@ def select(tree: Tree, index: int, settings: Settings) -> int:
         return ucb1(tree, node, settings)
     if settings.select == GUMBEL and index == ROOT:
         return sequential_halving(tree, settings)
-    return puct(tree, node, settings, index == ROOT and settings.select == PUCT)
+    return puct(tree, node, settings, index == ROOT and settings.noise > 0)
 
 
 @inline
 def puct(tree: Tree, node: Record, settings: Settings, noisy: bool) -> int:
-    """The action with the greatest Q + c P sqrt(N) / (1 + n)."""
+    """The action with the greatest Q + c P sqrt(N) / (1 + n).
+
+    This is the hottest loop. It selects values in place of branching, because the processor
+    cannot guess these branches, and each wrong guess would wait for a child to come from memory.
+    """
+    edges, seat = tree.edges[node.first : node.first + node.width], np.uint64(node.seat)
+    tried_prior = np.float32(0)
+    for edge in edges:
+        tried_prior += edge.prior * np.float32(edge.child != NONE)
+    untried_value = node.value[seat] - UNTRIED_PENALTY * math.sqrt(tried_prior)
     scale = settings.exploration * math.sqrt(node.visits + node.pending)
-    best, best_score = node.first, -math.inf
-    untried, untried_prior, tried_prior = NONE, -1.0, 0.0
-    for index in range(node.first, node.first + node.width):
-        edge = tree.edges[index]
+    best, best_score = 0, -math.inf
+    for index, edge in enumerate(edges):
+        child = tree.nodes[np.uint64(max(edge.child, ROOT))]  # any node will do for NONE
+        visits = (child.visits + child.pending) * (edge.child != NONE)
         prior = float(edge.prior)
-        if noisy and settings.noise > 0:
+        if noisy:
             prior += settings.noise * (tree.root_edges[index].noise - prior)
-        visits = visits_of(tree, edge)
-        if visits == 0:
-            if prior > untried_prior:
-                untried, untried_prior = index, prior
-        elif not (settings.solver and is_lost(tree.nodes[edge.child], node.seat)):
-            tried_prior += prior
-            score = mean_value(tree.nodes[edge.child], node.seat) + scale * prior / (1 + visits)
-            if score > best_score:
-                best, best_score = index, score
-    untried_value = node.value[node.seat] - UNTRIED_PENALTY * math.sqrt(tried_prior)
-    if untried != NONE and untried_value + scale * untried_prior > best_score:
-        return untried
-    return best  # type: ignore[no-any-return]
+        value = mean_value(child, seat) - HOPELESS * (settings.solver & is_lost(child, seat))
+        score = either(visits > 0, value, untried_value) + scale * prior / (1 + visits)
+        best, best_score = either(score > best_score, index, best), max(score, best_score)
+    return node.first + best  # type: ignore[no-any-return]
 
 
 @inline

@@ -8,7 +8,7 @@ from azero.search.tree import NONE, Tree
 @inline
 def is_lost(child: Record, seat: int) -> bool:
     """Whether moving to `child` is proven to give `seat` the worst result there is."""
-    return bool(child.proven and child.value[seat] <= WORST)
+    return bool(child.proven & (child.value[seat] <= WORST))
 
 
 @inline

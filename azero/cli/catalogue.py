@@ -1,0 +1,35 @@
+"""What `azero list` prints."""
+
+import inspect
+import textwrap
+from collections.abc import Callable
+
+from rich.text import Text
+
+from azero.agents.registry import AGENTS
+from azero.game.registry import game_class, game_names
+from azero.networks.checkpoint import shipped_checkpoint
+from azero.specs import defaults_of
+
+
+def catalogue() -> Text:
+    text = Text()
+    text.append("Games\n", "bold")
+    for name in game_names():
+        note = " A trained agent ships." if shipped_checkpoint(name) else ""
+        text.append(_entry(name, game_class(name), note))
+    text.append("\nAgents\n", "bold")
+    for name, agent in AGENTS.items():
+        text.append(_entry(name, agent))
+    text.append("\nSet options as in az:sims=100,solver=false.")
+    return text
+
+
+def _entry(name: str, factory: Callable[..., object], note: str = "") -> str:
+    summary = (inspect.getdoc(factory) or "").partition("\n")[0] + note
+    options = ", ".join(
+        key if default is None else f"{key}={str(default).lower()}"
+        for key, default in defaults_of(factory).items()
+    )
+    lines = [line for part in (summary, options) for line in textwrap.wrap(part, 64)]
+    return f"  {name:<13}" + f"\n{'':15}".join(lines) + "\n"

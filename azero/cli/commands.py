@@ -1,0 +1,173 @@
+"""The commands and their options. Each imports what it needs when it runs, so help is instant."""
+
+import importlib
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+import azero
+
+app = typer.Typer(
+    help="AlphaZero on the computer you already have: train an agent, play it, and measure it.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+GameSpec = Annotated[
+    str, Argument(metavar="GAME", help="Such as connect4, connect4:width=8 or my_game.py.")
+]
+AgentSpec = Annotated[
+    str, Option("--agent", metavar="AGENT", help="Such as az:sims=100 or mcts; see azero list.")
+]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Seed = Annotated[int, Option(help="The same seed gives the same result.")]
+Workers = Annotated[int | None, Option(help="Cores to use; by default, all.")]
+
+
+@app.command()
+def train(
+    game: GameSpec,
+    minutes: Annotated[float | None, Option(help="Total training time of the run.")] = None,
+    iterations: Annotated[int | None, Option(help="Total iterations; repeats exactly.")] = None,
+    out: Annotated[Path | None, Option(help="The run directory; by default runs/GAME.")] = None,
+    seed: Annotated[int | None, Option(help="By default 0.")] = None,
+    workers: Workers = None,
+    device: Annotated[str, Option(help="auto, cpu, cuda or mps.")] = "auto",
+    config: Annotated[Path | None, Option(help="A TOML recipe, laid over the game's own.")] = None,
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one recipe setting.")
+    ] = None,
+    network: Annotated[
+        str | None, Option(metavar="FILE.py:CLASS", help="Your own torch module.")
+    ] = None,
+) -> None:
+    """Train an agent by self-play, or resume or extend a run."""
+    importlib.import_module("azero.train.command").run(
+        game,
+        settings or [],
+        minutes=minutes,
+        iterations=iterations,
+        out=out,
+        seed=seed,
+        workers=workers,
+        device=device,
+        config=config,
+        network=network,
+    )
+
+
+@app.command()
+def play(
+    game: GameSpec,
+    agent: Annotated[
+        str | None, Option("--agent", metavar="AGENT", help="Your opponent; by default az.")
+    ] = None,
+    level: Annotated[
+        Literal["easy", "medium", "hard", "max"] | None,
+        Option(help="A ready-made opponent, in place of --agent."),
+    ] = None,
+    seat: Annotated[int, Option(help="Your seat, from 1; 0 to watch.")] = 1,
+    seed: Annotated[int | None, Option(help="Repeat the dice and the agent's choices.")] = None,
+) -> None:
+    """Play against an agent in the terminal."""
+    from azero.cli.play import play_in_terminal
+
+    play_in_terminal(game, agent, level, seat, seed)
+
+
+@app.command()
+def compare(
+    game: GameSpec,
+    agents: Annotated[
+        list[str] | None,
+        Argument(metavar="[AGENT AGENT ...]", help="By default az and mcts:sims=1000."),
+    ] = None,
+    games: Annotated[int, Option(help="Games for each pair of agents.")] = 200,
+    opening_moves: Annotated[
+        int | None, Option(help="Random moves that start a game; by default, enough to vary it.")
+    ] = None,
+    seed: Seed = 0,
+    workers: Workers = None,
+    json: Json = False,
+) -> None:
+    """Play agents against each other, and report Elo with an interval."""
+    from azero.arena.comparison import DEFAULT_AGENTS
+    from azero.cli import output, results
+
+    with output.progress_bar("Playing") as on_progress:
+        result = azero.compare(
+            game,
+            agents or DEFAULT_AGENTS,
+            games=games,
+            seed=seed,
+            opening_moves=opening_moves,
+            workers=workers,
+            on_progress=on_progress,
+        )
+    output.show(result, json, lambda: results.comparison(result))
+
+
+@app.command()
+def analyze(
+    game: GameSpec,
+    agent: AgentSpec = "az",
+    moves: Annotated[str, Option(help='The moves so far, such as "4 4 3".')] = "",
+    board: Annotated[
+        str | None, Option(help="The cells from the top as X, O and -, then the side to move.")
+    ] = None,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Show what an agent thinks of a position."""
+    from azero.arena.analysis import find_position
+    from azero.cli import output, results
+
+    loaded = azero.load_game(game)
+    result = azero.analyze(loaded, agent, moves=moves, board=board, seed=seed)
+    output.show(result, json, lambda: results.analysis(find_position(loaded, moves, board), result))
+
+
+@app.command("eval")
+def evaluate(
+    game: GameSpec,
+    positions: Annotated[Path, Option(help="A table with the columns moves and good.")],
+    agent: AgentSpec = "az",
+    seed: Seed = 0,
+    workers: Workers = None,
+    json: Json = False,
+) -> None:
+    """Count an agent's mistakes on a file of solved positions."""
+    from azero.cli import output, results
+
+    with output.progress_bar("Solving") as on_progress:
+        result = azero.evaluate(
+            game, positions, agent, seed=seed, workers=workers, on_progress=on_progress
+        )
+    output.show(result, json, lambda: results.evaluation(result))
+
+
+@app.command()
+def check(
+    game: GameSpec,
+    perft: Annotated[int, Option(metavar="DEPTH", help="Also count the move sequences.")] = 0,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Test a game's rules against the game contract."""
+    from azero.cli import output, results
+
+    result = azero.check(game, perft=perft, seed=seed)
+    output.show(result, json, lambda: results.check(result))
+    raise typer.Exit(0 if result.ok else 1)
+
+
+@app.command("list")
+def list_all() -> None:
+    """List the games and the agents, with their options."""
+    from azero.cli import catalogue, output
+
+    output.console().print(catalogue.catalogue())

@@ -1,0 +1,138 @@
+"""A game in the terminal."""
+
+import random
+import sys
+from functools import cached_property
+from typing import Any
+
+from rich.text import Text
+
+from azero.agents.base import Agent, Analysis
+from azero.agents.registry import load_agent
+from azero.cli import board, output, results
+from azero.errors import AzeroError
+from azero.game.contract import CHANCE, Game
+from azero.game.position import Position
+from azero.game.registry import load_game
+
+LEVELS = {"easy": "mcts:sims=50", "medium": "az:sims=0", "hard": "az", "max": "az:seconds=2"}
+HELP = "Type a move, or: hint, undo, help, quit."
+HINT_MOVES = 5
+
+
+def play_in_terminal(
+    spec: str, agent: str | None, level: str | None, seat: int, seed: int | None
+) -> None:
+    game = load_game(spec)
+    if agent and level:
+        raise AzeroError("give --agent or --level, not both")
+    if not 0 <= seat <= game.seats:
+        raise AzeroError(
+            f"{game.spec} has no seat {seat}; choose from 1 to {game.seats}, or 0 to watch"
+        )
+    opponent = load_agent(agent or LEVELS[level or "hard"], game)
+    TerminalGame(game, opponent, seat - 1, random.Random(seed), agent or "az").run()
+
+
+class TerminalGame:
+    """The user has one seat, or none, and the agent has the others."""
+
+    def __init__(
+        self, game: Game[Any], opponent: Agent, seat: int, rng: random.Random, adviser: str
+    ) -> None:
+        self._game, self._opponent, self._seat, self._rng = game, opponent.seated(1), seat, rng
+        self._adviser_spec = adviser
+        self._position = Position(game)
+        self._console = output.console()
+
+    def run(self) -> None:
+        if self._seat >= 0:
+            self._say("You are ", board.mark(self._seat), f", against {self._opponent}. {HELP}")
+        while self._take_turn():
+            pass
+
+    def _take_turn(self) -> bool:
+        """Returns False when it is time to stop."""
+        position = self._position
+        if position.outcome is not None:
+            self._show_board()
+            self._say(board.result(position.outcome), f" Moves: {' '.join(position.moves)}")
+            return self._seat >= 0 and sys.stdin.isatty() and self._ask("undo, or Enter to leave> ")
+        if position.seat == CHANCE:
+            action = position.random_action(self._rng)
+            self._say(f"Chance: {position.name(action)}")
+            self._position = position.play(action)
+        elif position.seat == self._seat:
+            self._show_board()
+            return self._ask("Your move> ")
+        else:
+            self._move_for_agent()
+        return True
+
+    def _move_for_agent(self) -> None:
+        position = self._position
+        if self._seat < 0:
+            self._show_board()
+        analysis = self._opponent.analyze(position, self._rng.getrandbits(62))
+        view = _view(analysis, "It") if self._opponent.has_opinions else ""
+        self._say(board.mark(position.seat), f" plays {analysis.best}. {view}")
+        self._position = position.play(position.parse(analysis.best or ""))
+
+    def _ask(self, prompt: str) -> bool:
+        """Take commands until the position changes. Returns False if the user leaves."""
+        position = self._position
+        while self._position is position:
+            try:
+                text = input(prompt).strip()
+            except EOFError:
+                self._say()
+                return False
+            try:
+                self._position = position.play(position.parse(text))
+            except AzeroError as error:  # a move's name comes before a command's
+                command = text.casefold()
+                if command in ("quit", "q", "exit") or (position.is_over and not command):
+                    return False
+                if command in ("undo", "u"):
+                    self._undo()
+                elif command in ("hint", "h") and not position.is_over:
+                    self._hint()
+                else:
+                    self._say(HELP if command in ("help", "?", "") else f"{error}. {HELP}")
+        return True
+
+    def _undo(self) -> None:
+        """Go back to the user's last move."""
+        turns = (before for before, _ in self._position.retrace() if before.seat == self._seat)
+        if earlier := next(turns, None):
+            self._position = earlier
+        else:
+            self._say("There is no move of yours to undo.")
+
+    def _hint(self) -> None:
+        analysis = self._adviser.analyze(self._position, self._rng.getrandbits(62))
+        view = _view(analysis, "In your seat it") if self._adviser.has_opinions else ""
+        self._say(f"Hint: {analysis.best}. {view}")
+        self._console.print(results.moves(analysis, HINT_MOVES))
+
+    @cached_property
+    def _adviser(self) -> Agent:
+        """Hints come from the trained agent, however easy the level; without one, the opponent."""
+        try:
+            return load_agent(self._adviser_spec, self._game).seated(1)
+        except AzeroError:
+            return self._opponent.seated(1)
+
+    def _show_board(self) -> None:
+        self._say("\n", board.draw(self._position), "\n")
+
+    def _say(self, *parts: str | Text) -> None:
+        self._console.print(Text.assemble(*parts))
+
+
+def _view(analysis: Analysis, who: str) -> str:
+    """An agent's chances, as its expected score, with a draw as half a win."""
+    if analysis.proven and analysis.value in (1, 0, -1):
+        result = {1: "a forced win", 0: "a draw", -1: "a loss"}[int(analysis.value)]
+        return f"{who} sees {result}{'' if analysis.value == 1 else ' against best play'}."
+    return f"{who} rates its chances at {(analysis.value + 1) / 2:.0%}."

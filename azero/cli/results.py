@@ -1,0 +1,95 @@
+"""The results of the commands, for people to read."""
+
+from typing import TYPE_CHECKING
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from azero.cli import board
+from azero.cli.output import duration, table
+
+if TYPE_CHECKING:
+    from azero.agents.base import Analysis
+    from azero.arena.comparison import Comparison, Pair
+    from azero.arena.mistakes import Evaluation
+    from azero.game.check import CheckResult
+    from azero.game.position import Position
+
+MOST_MOVES_SHOWN = 20
+
+
+def comparison(result: "Comparison") -> RenderableType:
+    parts: list[RenderableType] = []
+    for pair in result.pairs:
+        rows = table("agent", "wins", "draws", "losses", "mean outcome", "time a move")
+        for name, *counts, outcome, seconds in (
+            (pair.a, pair.wins, pair.draws, pair.losses, pair.outcome_a, pair.seconds_a),
+            (pair.b, pair.losses, pair.draws, pair.wins, pair.outcome_b, pair.seconds_b),
+        ):
+            rows.add_row(name, *map(str, counts), f"{outcome:+.3f}", duration(seconds))
+        summary = (
+            f"Score {pair.score:.1%} (95% interval {pair.score_low:.1%} to {pair.score_high:.1%}; "
+            f"par is {result.par:.0%})\n"
+            f"Elo {pair.elo:+.0f} (95% interval {pair.elo_low:+.0f} to {pair.elo_high:+.0f})\n"
+            f"{result.games} games, {pair.distinct_games} distinct"
+        )
+        parts += [rows, Text(summary), Text(_verdict(pair, result.par), "bold"), ""]
+    return Group(*parts[:-1])
+
+
+def _verdict(pair: "Pair", par: float) -> str:
+    if pair.score_low <= par <= pair.score_high:
+        return "These games do not tell the two apart."
+    return f"{pair.a if pair.score > par else pair.b} is stronger."
+
+
+def analysis(position: "Position", result: "Analysis") -> RenderableType:
+    if result.outcome is not None:
+        return Group(board.draw(position), "", board.result(result.outcome))
+    summary = Text.assemble(
+        board.mark(position.seat),
+        f" to move. Best: {result.best}, with a {'proven ' * result.proven}value of "
+        f"{result.value:+.2f} ({result.simulations:,} simulations, {duration(result.seconds)})",
+    )
+    line = [Text(f"Expected line: {' '.join(result.line)}")] if len(result.line) > 1 else []
+    return Group(board.draw(position), "", summary, *line, "", moves(result, MOST_MOVES_SHOWN))
+
+
+def moves(result: "Analysis", most: int) -> RenderableType:
+    """The network's prior beside what search made of each move, best first."""
+    rows = table("move", "prior", "visits", "value", "")
+    ranked = sorted(result.moves, key=lambda m: (m.move != result.best, -m.visits, -m.prior))
+    for move in ranked[:most]:
+        value = "" if move.value is None else f"{move.value:+.2f}"
+        rows.add_row(
+            move.move, f"{move.prior:.1%}", f"{move.visits:,}", value, "proven" * move.proven
+        )
+    return rows
+
+
+def evaluation(result: "Evaluation") -> RenderableType:
+    rows = table("group", "positions", "mistakes", "rate")
+    for name, tally in (*result.groups.items(), ("all", result)):
+        numbers = f"{tally.positions:,}", f"{tally.mistakes:,}", f"{tally.rate:.2%}"
+        rows.add_row(name, *numbers, style="bold" if tally is result else None)
+    return rows
+
+
+def check(result: "CheckResult") -> RenderableType:
+    if not result.ok:
+        moves = f"\nThe moves that lead there: {' '.join(result.moves)}" if result.moves else ""
+        return Text(f"{result.game} breaks the game contract: {result.problem}{moves}")
+    summary = (
+        f"{result.game} keeps the game contract in {result.games:,} random games "
+        f"({result.positions:,} positions)."
+    )
+    if result.cut_off:
+        summary += (
+            f"\n{result.cut_off:,} of the games were still open at max_moves, and were cut off."
+        )
+    if result.perft is None:
+        return Text(summary)
+    rows = table("moves", "sequences", left=0)
+    for depth, count in enumerate(result.perft, start=1):
+        rows.add_row(str(depth), f"{count:,}")
+    return Group(Text(summary), "", rows)

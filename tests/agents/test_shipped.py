@@ -1,0 +1,42 @@
+import minimax
+import pytest
+
+import azero
+from azero.game.registry import game_names
+from azero.networks.checkpoint import Checkpoint, shipped_checkpoint
+
+
+@pytest.mark.parametrize("name", game_names())
+def test_every_game_ships_a_small_agent_that_says_how_it_was_made(name):
+    path = shipped_checkpoint(name)
+    assert path.stat().st_size <= 4_000_000
+    assert Checkpoint.load(path, azero.load_game(name)).header.made.command.startswith(
+        f"azero train {name}"
+    )
+
+
+@pytest.mark.parametrize("spec", ["az", "az:sims=0"])
+def test_the_tic_tac_toe_agent_never_loses(tictactoe, spec):
+    agent = azero.load_agent(spec, tictactoe)
+    assert [minimax.lost_games(agent, azero.Position(tictactoe), seat) for seat in (0, 1)] == [
+        [],
+        [],
+    ]
+
+
+def test_the_connect_four_agent_opens_in_the_middle_and_beats_rollouts():
+    assert azero.analyze("connect4").best == "4"  # the only winning move (Allis, 1988)
+    assert (
+        azero.compare("connect4", ["az:sims=100", "mcts:sims=1000"], games=100).pairs[0].score
+        > 0.85
+    )
+
+
+def test_playing_does_not_import_torch(python):
+    code = "import sys, azero; azero.analyze('connect4'); print('torch' in sys.modules)"
+    assert python("-c", code).stdout.strip() == "False"
+
+
+def test_a_game_without_an_agent_says_what_to_do():
+    with pytest.raises(azero.AzeroError, match="train one with azero train"):
+        azero.load_agent("az", "connect4:width=8")

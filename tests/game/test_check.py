@@ -1,0 +1,138 @@
+import random
+
+import numpy as np
+import pytest
+import toys
+
+import azero
+from azero.game import OVER, Game, Grid, Symmetry, compiled
+from azero.game.identity import Identity
+from azero.game.registry import game_names
+
+
+@pytest.mark.parametrize("spec", [*game_names(), "connect4:width=8,height=7"])
+def test_built_in_games_keep_the_contract(spec):
+    assert azero.check(spec).problem is None
+
+
+@pytest.mark.parametrize("nodes", [toys.EXTRA_TURN, toys.THREE_SEATS, toys.GAMBLE, toys.SPARSE])
+def test_toy_games_keep_the_contract(graph, nodes):
+    assert azero.check(graph(nodes)).problem is None
+
+
+def test_games_that_are_cut_off_are_counted(graph):
+    result = azero.check(graph(toys.LOOP))
+    assert result.cut_off == result.games > 0
+
+
+class Fill(Game):
+    """Fill an oblong board, or pass: there is nothing to it but its symmetries."""
+
+    actions, max_moves, observation_shape, grid = 7, 12, (1, 2, 3), Grid.lettered(2, 3)
+
+    def initial(self):
+        return [0] * 6
+
+    def to_move(self, state):
+        return OVER if all(state) else sum(state) % 2
+
+    def legal(self, state):
+        return [cell for cell in range(6) if not state[cell]] + [6]
+
+    def play(self, state, action):
+        return [int(held or cell == action) for cell, held in enumerate(state)]
+
+    def outcome(self, state):
+        return 0, 0
+
+    def observe(self, state):
+        return np.reshape(state, (1, 2, 3))
+
+    def cells(self, state):
+        return [held - 1 for held in state]
+
+    def symmetries(self):
+        return [s._replace(actions=np.append(s.actions, 6)) for s in self.grid.symmetries(planes=1)]
+
+
+def test_symmetries_hold_with_a_pass_on_an_oblong_board():
+    assert len(Fill().symmetries()) == 3
+    assert azero.check(Fill()).ok
+
+
+def in_place(self, state, action):
+    state[action % 6] = 1
+    return state
+
+
+def outcome(self, state):
+    return {}[0]
+
+
+MIRROR = Fill().symmetries()[0]
+FAULTS = {
+    "no legal action": {"legal": lambda self, state: [] if any(state) else list(range(6))},
+    "legal gave 7": {"legal": lambda self, state: [7]},
+    "same action twice": {"legal": lambda self, state: [6, 6]},
+    "to_move gave 2": {"to_move": lambda self, state: 2 * any(state)},
+    "outcome gave": {"outcome": lambda self, state: (5, 0)},
+    "observe gave the shape": {"observe": lambda self, state: state},
+    "NaN": {"observe": lambda self, state: np.full((1, 2, 3), np.nan)},
+    "changed the state": {"play": in_place},
+    "randomness": {"play": lambda self, state, action: [random.getrandbits(1) for _ in state]},
+    "same name": {"action_name": lambda self, state, action: "x"},
+    "does not win": {"winning_action": lambda self, state: 6},
+    "observation is not": {"symmetries": lambda self: [Symmetry(np.arange(6), MIRROR.actions)]},
+    "each of 0 to 6": {"symmetries": lambda self: [Symmetry(np.arange(6), np.arange(6))]},
+    "outcome raised KeyError": {"outcome": outcome},
+    "must set seats": {"seats": 5},
+}
+
+
+@pytest.mark.parametrize("problem", FAULTS)
+def test_a_broken_game_is_explained(problem):
+    result = azero.check(type("Broken", (Fill,), FAULTS[problem])())
+    assert not result.ok
+    assert problem in result.problem
+
+
+def test_the_moves_lead_to_the_problem():
+    game = type("Broken", (Fill,), FAULTS["to_move gave 2"])()
+    assert azero.Position(game).after(" ".join(azero.check(game).moves)).seat == 2
+
+
+@compiled
+def poke(state, index):
+    state[index] = 1
+
+
+@compiled
+def wild_play(state, params, action):
+    poke(state, 10**7)
+
+
+@compiled
+def untyped_play(state, params, action):
+    state[0] = open("file")  # noqa: PTH123, SIM115
+
+
+@pytest.mark.parametrize(
+    ("rule", "problem"),
+    [
+        (wild_play, "play raised IndexError"),
+        (untyped_play, "the rule play does not compile"),
+        (lambda state, params, action: None, "decorate it with @compiled"),
+    ],
+)
+def test_broken_compiled_rules_are_explained_and_do_not_crash(rule, problem):
+    game = toys.CompiledGraph(toys.GAMBLE)
+    game.rules = game.rules._replace(play=rule)
+    assert problem in azero.check(game).problem
+
+
+def test_identity_follows_behaviour_and_not_code():
+    plain, fast = (Identity.of(kind(toys.GAMBLE)) for kind in (toys.PlainGraph, toys.CompiledGraph))
+    edited = Identity.of(toys.PlainGraph(toys.GAMBLE | {"draw": toys.end(0.1, -0.1)}))
+    assert plain.behaviour == fast.behaviour != edited.behaviour
+    with pytest.raises(azero.AzeroError, match="have changed"):
+        plain.require_same(edited, "the run", "train again")

@@ -1,0 +1,76 @@
+import contextlib
+
+import pytest
+import toys
+from hypothesis import given
+from hypothesis import strategies as st
+
+import azero
+from azero import AzeroError, Position
+
+
+@pytest.mark.parametrize("text", ["443", "4 4 3", " 4,4, 3\r\n", "4;4\t3", "44\u00a03"])
+def test_moves_as_people_type_them(connect4, text):
+    assert Position(connect4).after(text).moves == ["4", "4", "3"]
+
+
+def test_names_ignore_case_and_the_longest_one_wins(tictactoe):
+    assert Position(tictactoe).after("B2a1").moves == ["b2", "a1"]
+    assert Position(azero.load_game("connect4:width=12,height=4")).after("12 1 2").moves == [
+        "12",
+        "1",
+        "2",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("48", "'8' is not a legal move after move 1"),
+        ("1111111", "choose from 2 3 4 5 6 7"),
+        ("12121213", "the game is over after move 7"),
+    ],
+)
+def test_bad_moves_are_named(connect4, text, message):
+    with pytest.raises(AzeroError, match=message):
+        Position(connect4).after(text)
+
+
+@given(st.text(st.sampled_from("abcXO-.123 ,/ßİ"), max_size=14))
+def test_any_text_gives_a_position_or_a_clear_error(tictactoe, text):
+    for read in (Position(tictactoe).after, lambda t: Position.from_board(tictactoe, t)):
+        with contextlib.suppress(AzeroError):
+            assert read(text).seat in (0, 1, azero.game.OVER)
+
+
+@given(toys.graphs(), st.randoms())
+def test_records_replay_with_their_chance_moves(graph, nodes, rng):
+    position = start = Position(graph(nodes))
+    while not position.is_over:
+        position = position.play(position.random_action(rng))
+    assert start.after(" ".join(position.moves)).outcome == position.outcome
+
+
+def test_a_board_can_be_set_up_and_played_out_of_turn(tictactoe):
+    position = Position.from_board(tictactoe, "xx- / --- / o-- o")
+    assert position.seat == 1
+    assert position.with_turn(0).after("c1").outcome == (1, -1)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("XO- X", "9 cells"), ("XO?------ X", r"'\?'"), ("-" * 10, "side to move")],
+)
+def test_bad_boards_are_named(tictactoe, text, message):
+    with pytest.raises(AzeroError, match=message):
+        Position.from_board(tictactoe, text)
+
+
+def test_a_cycle_is_cut_off_as_a_draw(graph):
+    assert Position(graph(toys.LOOP, max_moves=3)).after("000").outcome == (0, 0)
+
+
+@pytest.mark.parametrize("kind", [toys.PlainGraphWithoutRepeats, toys.CompiledGraphWithoutRepeats])
+def test_history_forbids_a_repeat(kind):
+    assert Position(kind(toys.KO)).play(0).legal == (1,)
+    assert azero.check(kind(toys.KO), perft=3).perft == (1, 1, 0)

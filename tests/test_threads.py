@@ -1,0 +1,25 @@
+import threading
+import time
+
+import pytest
+
+from azero.threads import run_side_by_side, stop_if_abandoned
+
+
+def test_results_come_in_the_order_of_the_jobs():
+    assert run_side_by_side([lambda: time.sleep(0.02) or "slow", lambda: "quick"]) == [
+        "slow",
+        "quick",
+    ]
+
+
+def test_a_failed_worker_stops_the_others_and_leaves_none_behind():
+    def endless():
+        while True:
+            stop_if_abandoned()
+            time.sleep(0.001)
+
+    before = threading.active_count()
+    with pytest.raises(ZeroDivisionError):
+        run_side_by_side([endless, lambda: 1 / 0, endless])
+    assert threading.active_count() == before

@@ -1,0 +1,61 @@
+import pytest
+
+import azero
+from azero.train.recipe import parse_setting, resolve_recipe
+
+
+def test_layers_override_in_order(connect4, tmp_path):
+    config = tmp_path / "mine.toml"
+    config.write_bytes(b"\xef\xbb\xbfiterations = 9\r\n[network]\r\nwidth = 8\r\nblocks = 5\r\n")
+    settings = dict(
+        map(
+            parse_setting,
+            ["network.width = 24", "selfplay.select=gumbel", "strength.opponents=[5]"],
+        )
+    )
+    recipe, has_budget = resolve_recipe(connect4, config, settings)
+    assert (recipe.network.width, recipe.network.blocks, recipe.selfplay.select) == (
+        24,
+        5,
+        "gumbel",
+    )
+    assert (recipe.minutes, recipe.iterations, has_budget, recipe.strength.opponents) == (
+        None,
+        9,
+        True,
+        (5,),
+    )
+    default, has_budget = resolve_recipe(connect4, None, {})
+    assert (default.minutes, has_budget) == (5, False)
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("selfplay.simulation=3", "did you mean selfplay.simulations"),
+        ("width=3", "did you mean network.width"),
+        ("network=3", "unknown setting"),
+        ("network.width=wide", "network.width=wide: input should be a valid integer"),
+        ("network.width=1000000", "4096"),
+        ("minutes=nan", "minutes"),
+        ("learner.learning_rate=inf", "finite"),
+        ("selfplay.simulations", "KEY=VALUE"),
+    ],
+)
+def test_bad_settings_are_refused_with_the_cause(connect4, setting, message):
+    with pytest.raises(azero.AzeroError, match=message):
+        resolve_recipe(connect4, None, dict([parse_setting(setting)]))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[netwrok]\nwidth = 3", "network.width"),
+        ("seed = ", "not valid TOML"),
+        ("minutes = 1\niterations = 1", "not both"),
+    ],
+)
+def test_bad_files_are_refused_with_the_cause(connect4, tmp_path, text, message):
+    (tmp_path / "bad.toml").write_text(text, encoding="utf-8")
+    with pytest.raises(azero.AzeroError, match=message):
+        resolve_recipe(connect4, tmp_path / "bad.toml", {})

@@ -1,0 +1,201 @@
+"""Runs survive, repeat, and are never silently overwritten."""
+
+import errno
+import itertools
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import toys
+from filelock import FileLock
+
+import azero
+from azero.errors import NetworkError
+from azero.train import trainer
+from azero.train.directory import RunDirectory
+from azero.train.learner import Learner
+
+
+@pytest.fixture(autouse=True)
+def quick(monkeypatch, graphs={}):  # noqa: B006
+    """Saves after each iteration, and exports each network just once."""
+    export = trainer.export_graph
+
+    def remembered(module, shape):
+        return graphs.get(repr(module)) or graphs.setdefault(repr(module), export(module, shape))
+
+    monkeypatch.setattr(trainer, "export_graph", remembered)
+    monkeypatch.setattr("azero.train.loop.SAVE_SECONDS", 0)
+
+
+@pytest.fixture
+def train(tiny, tmp_path):
+    def run(out="run", game="connect4", settings=None, **options):
+        return azero.train.train(
+            game, out=tmp_path / out, settings=tiny | (settings or {}), workers=2, **options
+        )
+
+    return run
+
+
+def contents(directory):
+    """All that a run has learned and played."""
+    run = RunDirectory(directory)
+    state, arrays = run.load()
+    shards = {n: [column.tobytes() for column in run.load_shard(n)] for n in state.shards}
+    return {name: array.tobytes() for name, array in arrays.items()}, shards, state.spent.games
+
+
+def metrics(directory):
+    return list(
+        map(json.loads, (directory / "metrics.jsonl").read_text(encoding="utf-8").splitlines())
+    )
+
+
+def stop_after(iterations):
+    def on_report(report):
+        if report.spent.iterations == iterations:
+            raise KeyboardInterrupt
+
+    return on_report
+
+
+def test_a_seed_repeats_a_run_and_two_iterations_plus_two_equal_four(train):
+    whole = contents(train("whole", iterations=4).directory)
+    with pytest.raises(KeyboardInterrupt):
+        train(iterations=4, on_report=stop_after(2))
+    assert contents(train(iterations=4).directory) == whole
+    assert contents(train("other", iterations=4, seed=1).directory) != whole
+
+
+def test_no_game_is_played_twice_across_workers_and_resumes(train, tmp_path):
+    settings = {"replay.fraction": 1, "selfplay.simulations": 32}
+    for total in (3, 6):
+        train(iterations=total, settings=settings)
+    run = RunDirectory(tmp_path / "run")
+    shards = map(run.load_shard, run.load()[0].shards)
+    games = [tuple(s.action[s.game == game]) for s in shards for game in np.unique(s.game)]
+    assert len(set(games)) == len(games) > 50
+
+
+@pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])
+def test_after_a_failure_at_any_write_the_run_resumes_whole(train, tmp_path, monkeypatch, failure):
+    whole, fsync = contents(train("whole", iterations=3).directory), os.fsync
+    for fatal in itertools.count():
+        writes = itertools.count()
+
+        def failing(descriptor, writes=writes, fatal=fatal):
+            if next(writes) >= fatal:
+                raise failure
+            fsync(descriptor)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "fsync", failing)
+            try:
+                train(f"run{fatal}", iterations=3)
+                break
+            except type(failure):
+                pass
+        directory = train(f"run{fatal}", iterations=3).directory
+        assert contents(directory) == whole
+        assert [row["iteration"] for row in metrics(directory)] == [1, 2, 3]
+    assert fatal > 10
+
+
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
+def test_the_same_command_resumes_a_killed_process(train, tiny, tmp_path, name):
+    if os.name == "nt":
+        pytest.skip("Windows has no such signals")
+    command = [sys.executable, "-m", "azero.train", "connect4", "--iterations=120", "--workers=2"]
+    command += [
+        f"--out={tmp_path / 'run'}",
+        *(f"--set={key}={value}" for key, value in tiny.items()),
+    ]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as process:
+        next(line for line in process.stderr if line.startswith("30%"))
+        process.send_signal(getattr(signal, name))
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode == {"SIGKILL": -9, "SIGINT": 130}[name]
+    reports = []
+    resumed = train(iterations=120, on_report=reports.append)
+    assert 30 <= reports[0].spent.iterations < 120
+    assert contents(resumed.directory) == contents(train("whole", iterations=120).directory)
+    assert not list(resumed.directory.rglob("*.partial"))
+
+
+def test_a_finished_run_is_left_alone_and_can_be_extended_with_a_fresh_decay(train):
+    directory = train(iterations=10).directory
+    before = contents(directory)
+    assert not any(
+        train(**budget).trained for budget in ({}, {"iterations": 10}, {"iterations": 5})
+    )
+    assert contents(directory) == before
+    assert train(iterations=20).spent.iterations == 20
+    rates = [row["learner/rate"] for row in metrics(directory)]
+    assert rates[11] == max(rates) > 10 * max(rates[9], rates[19])
+
+
+def test_resuming_without_a_budget_keeps_the_runs_own(train):
+    with pytest.raises(KeyboardInterrupt):
+        train(iterations=5, on_report=stop_after(2))
+    assert train().spent.iterations == 5
+
+
+def test_a_changed_recipe_or_game_is_not_resumed(train, tmp_path):
+    game = toys.PlainGraph(toys.GAMBLE)
+    before = contents(train(game=game, iterations=1).directory)
+    for change, message in (
+        ({"settings": {"selfplay.simulations": 9}}, "selfplay.simulations was 8, not 9"),
+        ({"seed": 3}, "seed was 0, not 3"),
+        ({"game": toys.PlainGraph(toys.GAMBLE | {"draw": toys.LOSS})}, "have changed"),
+        ({"game": "tictactoe"}, "not tictactoe"),
+    ):
+        with pytest.raises(azero.AzeroError, match=message):
+            train(iterations=2, **({"game": game} | change))
+    assert contents(tmp_path / "run") == before
+    resumed = azero.train.train(
+        game, iterations=2, out=tmp_path / "run", config=tmp_path / "run/recipe.toml"
+    )
+    assert resumed.spent.iterations == 2
+
+
+def test_a_directory_that_is_in_use_or_holds_other_things_is_refused(train, tmp_path):
+    (tmp_path / "run").mkdir()
+    with (
+        FileLock(tmp_path / "run/azero.lock"),
+        pytest.raises(azero.AzeroError, match="another trainer"),
+    ):
+        train(iterations=1)
+    (tmp_path / "run/latest.safetensors").write_bytes(b"precious")
+    with pytest.raises(azero.AzeroError, match="holds other files"):
+        train(iterations=1)
+    assert (tmp_path / "run/latest.safetensors").read_bytes() == b"precious"
+
+
+def test_disk_use_is_bounded(train):
+    for total in (8, 16, 24):
+        directory = train(iterations=total, settings={"replay.window": 600}).directory
+    assert len(list((directory / "replay").iterdir())) <= 4
+    assert len(list((directory / "snapshots").iterdir())) == 8
+
+
+def test_a_nan_is_a_named_error_and_the_last_good_checkpoint_stays(train, tmp_path, monkeypatch):
+    with pytest.raises(KeyboardInterrupt):
+        train(iterations=4, on_report=stop_after(2))
+    before, step = contents(tmp_path / "run"), Learner.step
+    checkpoint = (tmp_path / "run/latest.safetensors").read_bytes()
+    monkeypatch.setattr(Learner, "step", lambda self, samples, _: step(self, samples, np.nan))
+    with pytest.raises(NetworkError, match="NaN"):
+        train(iterations=4)
+    assert contents(tmp_path / "run") == before
+    assert (tmp_path / "run/latest.safetensors").read_bytes() == checkpoint
+
+
+def test_a_broken_game_is_refused_before_anything_is_written(train, tmp_path):
+    with pytest.raises(azero.AzeroError, match=r"no legal action \(after the moves 1\)"):
+        train(game=toys.PlainGraph(toys.EXTRA_TURN | {"again": toys.choice(0)}))
+    assert not (tmp_path / "run").exists()

@@ -1,0 +1,137 @@
+import math
+
+import minimax
+import numpy as np
+import pytest
+import toys
+
+import azero
+from azero.train.moves import END, Moves
+from azero.train.recipe import Replay, SelfPlay
+from azero.train.replay import ReplayWindow
+from azero.train.samples import ILLEGAL, value_targets
+from azero.train.worker import Order, Worker
+
+
+def self_play(game, evaluator, positions, seed=0, unfinished=None, boards=8, **recipe):
+    worker = Worker(game, SelfPlay(**({"opening_moves": 0} | recipe)), boards, evaluator)
+    unfinished = Moves.blank(0, 0, game.seats) if unfinished is None else unfinished
+    return worker.play(evaluator, Order(positions, math.inf, seed, unfinished))
+
+
+def samples(game, moves, count=2000, **recipe):
+    window = ReplayWindow(game, Replay(**recipe))
+    window.add(1, moves)
+    return zip(*window.sample(count, np.random.default_rng(0)), strict=True)
+
+
+def games_in(moves):
+    return [tuple(moves.action[moves.game == game]) for game in np.unique(moves.game)]
+
+
+def name_of(game, observation):
+    return game.names[int(observation @ 2 ** np.arange(toys.BITS))]
+
+
+@pytest.mark.parametrize("select", ["puct", "gumbel"])
+@pytest.mark.parametrize(
+    "nodes", [toys.EXTRA_TURN, toys.FORCED_PASS, toys.THREE_SEATS, toys.SPARSE]
+)
+def test_targets_are_from_the_view_of_each_mover(graph, nodes, select):
+    game, seen = graph(nodes), set()
+    moves = self_play(game, toys.even(game), 100, select=select).finished
+    for observation, policy, values in samples(game, moves, 200):
+        seen.add(name := name_of(game, observation))
+        node = nodes[name]
+        assert values == pytest.approx(np.roll(toys.exact_values(nodes, name), -node.seat))
+        assert policy[max(node.moves)] == 1
+        assert set(np.flatnonzero(policy != ILLEGAL)) == set(node.moves)
+    assert {"start", "again"} <= seen
+
+
+def test_a_target_is_the_expectation_and_a_draw_is_exactly_zero(graph):
+    for nodes, expected in (
+        (toys.GAMBLE, 0),
+        (toys.GAMBLE | {"start": toys.choice(0, "gamble")}, -0.5),
+    ):
+        game = graph(nodes)
+        moves = self_play(game, toys.even(game), 2000).finished
+        targets = [values[0] for _, _, values in samples(game, moves)]
+        assert np.mean(targets) == (pytest.approx(expected, abs=0.06) if expected else 0)
+
+
+def test_with_exact_values_the_targets_are_the_minimax_values_under_every_symmetry(tictactoe):
+    delivery = self_play(
+        tictactoe, minimax.evaluator, 1500, simulations=8, noise=0, opening_moves=6
+    )
+    for observation, policy, values in samples(tictactoe, delivery.finished):
+        board = minimax.board_seen(observation)
+        assert values == pytest.approx([minimax.value(board), -minimax.value(board)], abs=1e-6)
+        assert np.flatnonzero(policy != ILLEGAL).tolist() == minimax.moves(board)
+        assert set(np.flatnonzero(policy > 0)) <= set(minimax.good_moves(board))
+        assert policy.clip(0).sum() == pytest.approx(1, abs=1e-3)
+
+
+def test_returns_mix_search_values_and_stop_at_an_exploratory_move():
+    moves = Moves.blank(5, 0, 1)
+    moves.action[4], moves.explored[1] = END, True
+    moves.width[:] = 2, 2, 2, 0, 0
+    moves.values[:, 0] = 0.4, -0.8, 0.2, 0.9, 1
+    value_targets(moves, 0.75, returns := np.zeros((5, 1), np.float32))
+    assert returns[:, 0] == pytest.approx([0.1 - 0.6, -0.8, 0.05 + 0.75, 1, 1])
+
+
+def test_recorded_games_are_legal_and_scored_by_the_rules_across_orders(connect4):
+    evaluator = toys.scrambled(connect4)
+    first = self_play(connect4, evaluator, 50, simulations=8, opening_moves=3)
+    second = self_play(connect4, evaluator, 1000, 1, first.unfinished, simulations=8)
+    games = games_in(second.finished)
+    assert all(
+        any(game[: len(begun)] == begun for game in games) for begun in games_in(first.unfinished)
+    )
+    for game, outcome in zip(
+        games, second.finished.values[second.finished.action == END], strict=True
+    ):
+        assert azero.Position(connect4).after(
+            "".join(str(a + 1) for a in game[:-1])
+        ).outcome == tuple(outcome)
+    kept = first.finished.positions + second.finished.positions + second.unfinished.positions
+    assert kept == first.tally["positions"] + second.tally["positions"]
+
+
+def test_seeds_give_distinct_games_and_one_seed_repeats(connect4):
+    def play(seed):
+        return games_in(
+            self_play(connect4, toys.even(connect4), 500, seed, simulations=16).finished
+        )
+
+    games = play(0) + play(1)
+    assert len(set(games)) == len(games) > 20
+    assert play(0) == play(0)
+
+
+def test_cycles_and_long_games_end(graph):
+    loop = graph(toys.LOOP, max_moves=9)
+    assert set(games_in(self_play(loop, toys.even(loop), 200).finished)) == {(0,) * 9 + (END,)}
+    corridor = graph(toys.CORRIDOR, max_moves=6000)
+    moves = self_play(corridor, toys.even(corridor), 5001, boards=1, simulations=1).finished
+    assert (moves.positions, moves.values[-1].tolist()) == (5000, [1, -1])
+
+
+@pytest.mark.parametrize("kind", [toys.PlainGraphWithoutRepeats, toys.CompiledGraphWithoutRepeats])
+def test_self_play_obeys_history(kind):
+    game = kind(toys.KO)
+    assert set(games_in(self_play(game, toys.even(game), 100, opening_moves=2).finished)) == {
+        (0, 1, END)
+    }
+
+
+def test_the_window_grows_with_the_run_up_to_its_limit(connect4):
+    moves = self_play(connect4, toys.even(connect4), 200, simulations=2).finished
+    window, sizes = ReplayWindow(connect4, Replay(window=5 * moves.positions, fraction=0.5)), []
+    for iteration in range(1, 15):
+        window.add(iteration, moves)
+        window.trim(iteration * moves.positions)
+        sizes.append(len(window) // moves.positions)
+    assert sizes == [1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 5, 5, 5, 5]
+    assert list(window.shards) == [10, 11, 12, 13, 14]
