@@ -46,35 +46,39 @@ def completing_cells(discs: int, stride: int) -> int:
 
 
 @compiled
-def playable_cells(state: Array, params: Array) -> int:
-    taken = state[MINE] | state[THEIRS]
-    return int(((taken << 1) | params[BOTTOM]) & ~taken & params[BOARD])
+def is_over(mine: int, theirs: int, stride: int, board: int) -> bool:
+    return has_four(theirs, stride) or mine | theirs == board
 
 
 @compiled
-def column_cells(params: Array, column: int) -> int:
-    return int(((1 << params[STRIDE]) - 1) << column * params[STRIDE])
+def playable_cells(taken: int, bottom: int, board: int) -> int:
+    return ((taken << 1) | bottom) & ~taken & board
+
+
+@compiled
+def column_cells(column: int, stride: int) -> int:
+    return ((1 << stride) - 1) << column * stride
 
 
 @compiled
 def to_move(state: Array, params: Array) -> int:
-    if has_four(state[THEIRS], params[STRIDE]) or state[MINE] | state[THEIRS] == params[BOARD]:
+    if is_over(state[MINE], state[THEIRS], params[STRIDE], params[BOARD]):
         return OVER
     return int(state[MOVER])
 
 
 @compiled
 def legal(state: Array, params: Array, actions: Array) -> int:
-    playable, count = playable_cells(state, params), 0
+    playable, count = playable_cells(state[MINE] | state[THEIRS], params[BOTTOM], params[BOARD]), 0
     for column in range(params[WIDTH]):
         actions[count] = column
-        count += playable & column_cells(params, column) != 0
+        count += playable & column_cells(column, params[STRIDE]) != 0
     return count
 
 
 @compiled
 def play(state: Array, params: Array, action: int) -> None:
-    disc = playable_cells(state, params) & column_cells(params, action)
+    disc = playable_cells(state[MINE] | state[THEIRS], params[BOTTOM], params[BOARD]) & column_cells(action, params[STRIDE])
     state[MINE], state[THEIRS] = state[THEIRS], state[MINE] | disc
     state[MOVER] = 1 - state[MOVER]
 
@@ -96,7 +100,7 @@ def observe(state: Array, params: Array, planes: Array) -> None:
         state[THEIRS],
         completing_cells(state[MINE], stride) & empty,
         completing_cells(state[THEIRS], stride) & empty,
-        playable_cells(state, params),
+        playable_cells(state[MINE] | state[THEIRS], params[BOTTOM], params[BOARD]),
     ):
         for row in range(stride - 2, -1, -1):
             for column in range(width):
@@ -106,20 +110,23 @@ def observe(state: Array, params: Array, planes: Array) -> None:
 
 @compiled
 def winning_action(state: Array, params: Array) -> int:
-    wins = completing_cells(state[MINE], params[STRIDE]) & playable_cells(state, params)
+    wins = completing_cells(state[MINE], params[STRIDE]) & playable_cells(state[MINE] | state[THEIRS], params[BOTTOM], params[BOARD])
     if wins:
         for column in range(params[WIDTH]):
-            if wins & column_cells(params, column):
+            if wins & column_cells(column, params[STRIDE]):
                 return column
     return -1
 
 
 @compiled
 def playout(state: Array, params: Array, stream: Array) -> None:
-    while to_move(state, params) != OVER:
-        column = below(stream, params[WIDTH])
-        if playable_cells(state, params) & column_cells(params, column):
-            play(state, params, column)
+    mine, theirs, mover = state[MINE], state[THEIRS], state[MOVER]
+    width, stride, bottom, board = params[WIDTH], params[STRIDE], params[BOTTOM], params[BOARD]
+    while not is_over(mine, theirs, stride, board):
+        disc = playable_cells(mine | theirs, bottom, board) & column_cells(below(stream, width), stride)
+        if disc:
+            mine, theirs, mover = theirs, mine | disc, 1 - mover
+    state[MINE], state[THEIRS], state[MOVER] = mine, theirs, mover
 
 
 class ConnectFour(CompiledGame):

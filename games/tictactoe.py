@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from azero.game import EMPTY, OVER, Array, CompiledGame, Grid, Rules, Symmetry, compiled
+from azero.game import EMPTY, OVER, Array, AzeroError, CompiledGame, Grid, Rules, Symmetry, compiled
 
 # The state: for each seat, the cells that it holds as bits; then the seat to move.
 MOVER = 2
@@ -79,4 +79,6 @@ class TicTacToe(CompiledGame):
 
     def arrange(self, cells: Sequence[int], seat: int) -> Array:
         held = [sum(1 << cell for cell in range(9) if cells[cell] == s) for s in (0, 1)]
+        if HAS_LINE[held[seat]]:
+            raise AzeroError("the side to move already has three in a row; check who is to move")
         return np.array([*held, seat], np.int64)

@@ -239,7 +239,7 @@ def even(game):
 
 
 def scrambled(game):
-    """An evaluator with arbitrary opinions, in whole-number arithmetic that every machine repeats."""
+    """An evaluator with arbitrary opinions, which are the same on every machine."""
 
     def evaluate(batch):
         flat = batch.reshape(len(batch), -1).astype(np.int64)

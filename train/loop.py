@@ -8,7 +8,6 @@ from typing import Any
 
 import torch
 
-from azero.agents.searching import RolloutMCTS
 from azero.game.contract import Game, Sizes
 from azero.game.rules import CompiledGame
 from azero.jit import Array
@@ -19,7 +18,7 @@ from azero.networks.modules import NetworkFactory, build_module
 from .directory import RunDirectory, RunState
 from .metrics import MetricsLog
 from .report import Report
-from .strength import measure_strength
+from .strength import StrengthTest
 from .trainer import Trainer
 
 SAVE_SECONDS = 5.0
@@ -27,6 +26,8 @@ SAVE_SECONDS = 5.0
 SELFPLAY_SECONDS = 8.0
 FEWEST_ITERATIONS = 30
 """A run that is budgeted in minutes cuts self-play short to keep to these two."""
+STRENGTH_SHARE = 0.05
+"""It also skips strength tests while they have taken more than this share of its time."""
 SNAPSHOTS = 4
 
 
@@ -43,13 +44,13 @@ class Loop:
         device: torch.device,
         workers: int,
     ) -> None:
-        self._game, self._directory, self._state = game, directory, state
+        self._directory, self._state = directory, state
         # Threads cannot share out rules that hold the GIL.
-        self._threads = workers if isinstance(game, CompiledGame) else 1
+        threads = workers if isinstance(game, CompiledGame) else 1
         self._hardware = _describe_hardware(device, workers)
         torch.manual_seed(derive_seed(state.recipe.seed, "network"))
         module = build_module(Sizes.of(game), state.recipe.network, factory)
-        self._trainer = trainer = Trainer(game, state.recipe, module, device, self._threads)
+        self._trainer = trainer = Trainer(game, state.recipe, module, device, threads)
         if saved is not None:
             trainer.restore(saved)
             for iteration in state.shards:
@@ -57,8 +58,7 @@ class Loop:
         trainer.publish(state.spent.iterations)
         directory.save(state, trainer.state())
         directory.save_recipe(state.recipe)
-        if state.recipe.strength.tests:
-            RolloutMCTS(game, sims=1).seated(1)  # compiles now, before the clock starts
+        self._strength = StrengthTest(game, state.recipe.strength, threads)
 
     def run(self, on_report: Callable[[Report], None]) -> None:
         state, spent = self._state, self._state.spent
@@ -70,9 +70,8 @@ class Loop:
             while progress < 1:
                 metrics = self._iterate()
                 before, progress = progress, self._progress()
-                if _passes_a_mark(before, progress, state.recipe.strength.tests):
-                    evaluator, recipe = self._trainer.evaluator, state.recipe.strength
-                    metrics |= measure_strength(self._game, evaluator, recipe, self._threads)
+                if self._is_time_for_a_test(before, progress):
+                    metrics |= self._strength.run(self._trainer.evaluator)
                 totals = {
                     f"run/{k}": v for k, v in spent.model_dump(exclude={"iterations"}).items()
                 }
@@ -103,6 +102,12 @@ class Loop:
     def _progress(self, within: float = 0.0) -> float:
         self._state.spent.seconds = time.perf_counter() - self._origin
         return self._state.schedule.progress(self._state.spent, within)
+
+    def _is_time_for_a_test(self, before: float, progress: float) -> bool:
+        state = self._state
+        is_affordable = self._strength.seconds <= STRENGTH_SHARE * state.spent.seconds
+        is_due = _passes_a_mark(before, progress, state.recipe.strength.tests)
+        return is_due and (is_affordable or progress >= 1 or state.schedule.minutes is None)
 
     def _selfplay_seconds(self) -> float:
         schedule = self._state.schedule
@@ -156,7 +161,7 @@ def _describe_hardware(device: torch.device, workers: int) -> str:
 
 @contextlib.contextmanager
 def torch_on(workers: int) -> Iterator[None]:
-    """Let torch use so many threads, and leave the caller's threads and random state as they were."""
+    """Give torch so many threads; afterwards, restore the caller's threads and random state."""
     threads = torch.get_num_threads()
     torch.set_num_threads(workers)
     try:

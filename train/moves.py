@@ -31,9 +31,13 @@ class Moves(NamedTuple):
     @classmethod
     def blank(cls, rows: int, options: int, seats: int) -> "Moves":
         return cls(
-            *(np.zeros(rows, dtype) for dtype in (np.int32, np.int32, np.int32, np.bool_)),
-            np.zeros((rows, seats), np.float32),
-            *(np.zeros(options, np.uint16) for _ in range(2)),
+            game=np.zeros(rows, np.int32),
+            action=np.zeros(rows, np.int32),
+            width=np.zeros(rows, np.int32),
+            explored=np.zeros(rows, np.bool_),
+            values=np.zeros((rows, seats), np.float32),
+            options=np.zeros(options, np.uint16),
+            shares=np.zeros(options, np.uint16),
         )
 
     @classmethod

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from azero.errors import AzeroError, unknown
 from azero.files import read_text
@@ -16,52 +16,51 @@ from azero.search.settings import Exploration, Selection, Simulations
 from azero.specs import invalid
 
 
-class Section(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
-    pass
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class SelfPlay(Section):
-    simulations: int = Field(64, ge=1, le=100_000)
+    simulations: int = Field(default=64, ge=1, le=100_000)
     select: Selection = "puct"
     exploration: Exploration = 2.0
     solver: bool = True
-    noise: float = Field(0.25, ge=0, le=1)
-    temperature: float = Field(1.0, ge=0, le=1000)
-    opening_moves: int = Field(2, ge=0, le=10_000)
-    parallel_games: int = Field(256, ge=1, le=65_536)
-    positions: int = Field(8192, ge=1, le=10_000_000)
+    noise: float = Field(default=0.25, ge=0, le=1)
+    temperature: float = Field(default=1.0, ge=0, le=1000)
+    opening_moves: int = Field(default=2, ge=0, le=10_000)
+    parallel_games: int = Field(default=256, ge=1, le=65_536)
+    positions: int = Field(default=8192, ge=1, le=10_000_000)
     cache: bool = True
-    top_up: bool = False
 
 
 class Replay(Section):
-    window: int = Field(1_000_000, ge=1, le=1_000_000_000)
-    fraction: float = Field(0.33, gt=0, le=1)
-    reuse: float = Field(4.0, gt=0, le=1000)
-    outcome_weight: float = Field(0.8, ge=0, le=1)
+    window: int = Field(default=1_000_000, ge=1, le=1_000_000_000)
+    fraction: float = Field(default=0.33, gt=0, le=1)
+    reuse: float = Field(default=4.0, gt=0, le=1000)
+    outcome_weight: float = Field(default=0.8, ge=0, le=1)
     symmetries: bool = True
 
 
 class Learning(Section):
-    batch_size: int = Field(512, ge=1, le=1_000_000)
-    learning_rate: float = Field(0.003, gt=0)
-    weight_decay: float = Field(0.05, ge=0)
-    value_weight: float = Field(1.0, ge=0)
+    batch_size: int = Field(default=512, ge=1, le=1_000_000)
+    learning_rate: float = Field(default=0.003, gt=0)
+    weight_decay: float = Field(default=0.05, ge=0)
+    value_weight: float = Field(default=1.0, ge=0)
 
 
 class Strength(Section):
-    tests: int = Field(8, ge=0, le=1000)
-    simulations: int = Field(100, ge=0, le=100_000)
+    tests: int = Field(default=8, ge=0, le=1000)
+    simulations: int = Field(default=100, ge=0, le=100_000)
     opponents: tuple[Simulations, ...] = (100, 1000)
-    games: int = Field(48, ge=1, le=10_000)
+    games: int = Field(default=48, ge=1, le=10_000)
 
 
 class Recipe(Section):
     """`docs/training.md` explains each setting."""
 
-    minutes: float | None = Field(None, gt=0, le=1_000_000)
-    iterations: int | None = Field(None, ge=1, le=1_000_000_000)
-    seed: int = Field(0, ge=0, lt=2**63)
+    minutes: float | None = Field(default=None, gt=0, le=1_000_000)
+    iterations: int | None = Field(default=None, ge=1, le=1_000_000_000)
+    seed: int = Field(default=0, ge=0, lt=2**63)
     network: Architecture = Architecture()
     selfplay: SelfPlay = SelfPlay()
     replay: Replay = Replay()

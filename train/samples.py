@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from azero.game import states as rules
 from azero.game.states import FIRST_FREE, INITIAL, SCRATCH, States
 from azero.jit import Array, kernel
@@ -57,21 +55,21 @@ def value_targets(moves: Moves, outcome_weight: float, returns: Array) -> None:
 @kernel
 def unroll(states: States, moves: Moves, returns: Array, targets: Array) -> None:
     """Replay the games, keeping each searched state and turning its return to the mover's view."""
-    scratch, seats = np.int64(SCRATCH), targets.shape[1]
+    seats = targets.shape[1]
     position = ply = 0
     for row in range(len(moves.action)):
         if ply == 0:
-            rules.copy(states, np.int64(INITIAL), scratch)
+            rules.copy(states, INITIAL, SCRATCH)
         if moves.width[row]:
-            rules.copy(states, scratch, FIRST_FREE + position)
-            mover = rules.to_move(states, scratch, ply)
+            rules.copy(states, SCRATCH, FIRST_FREE + position)
+            mover = rules.to_move(states, SCRATCH, ply)
             for turn in range(seats):
                 targets[position, turn] = returns[row, (mover + turn) % seats]
             position += 1
         if moves.action[row] == END:
             ply = 0
         else:
-            rules.play(states, scratch, moves.action[row], scratch)
+            rules.play(states, SCRATCH, moves.action[row], SCRATCH)
             ply += 1
 
 

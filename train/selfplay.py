@@ -48,7 +48,6 @@ class Session(NamedTuple):
     simulations: int
     temperature: float
     opening_moves: int
-    top_up: bool
 
 
 @kernel
@@ -67,19 +66,15 @@ def play_moves(forest: Forest, states: States, settings: Settings, session: Sess
                 action = session.record.action[board.first]
                 board.first += 1
             elif root.seat == OVER:
-                add_row(session, board.game, np.int64(END), root.value)
+                add_row(session, board.game, END, root.value)
                 board.game = NONE
                 continue
             elif root.seat == CHANCE or board.opening > 0:
                 action = random_move(tree, session, board)
             elif tree.head.budget == NONE:
-                kept = root.visits if session.top_up else 0
-                begin(
-                    tree,
-                    states,
-                    settings,
-                    max(session.simulations - kept, session.simulations // 4, 1),
-                )
+                # Visits kept from the last move count towards the budget, up to a point.
+                least = (session.simulations + 3) // 4
+                begin(tree, states, settings, max(session.simulations - root.visits, least))
                 continue
             else:
                 action = searched_move(tree, settings, session, board, forest.weights)
@@ -89,8 +84,8 @@ def play_moves(forest: Forest, states: States, settings: Settings, session: Sess
 
 @inline
 def new_game(tree: Tree, states: States, session: Session, board: Record) -> None:
-    rules.copy(states, np.int64(INITIAL), slot_of(tree, np.int64(ROOT)))
-    plant(tree, states, np.int64(0))
+    rules.copy(states, INITIAL, slot_of(tree, ROOT))
+    plant(tree, states, 0)
     if board.first < board.last:
         board.game, board.opening = session.record.game[board.first], 0
     else:
@@ -106,7 +101,7 @@ def random_move(tree: Tree, session: Session, board: Record) -> int:
     board.opening -= root.seat != CHANCE
     action = tree.edges[pick(tree.edges[: root.width]["prior"], uniform(tree.stream))].action
     add_row(session, board.game, action, root.value)
-    return action  # type: ignore[no-any-return]
+    return int(action)
 
 
 @inline
@@ -139,7 +134,7 @@ def searched_move(
     tally.options += root.width
     tally.positions += 1
     tally.simulations += tree.head.simulations
-    return tree.edges[played].action  # type: ignore[no-any-return]
+    return int(tree.edges[played].action)
 
 
 @inline
@@ -149,7 +144,7 @@ def add_row(session: Session, game: int, action: int, values: Array) -> int:
     for seat in range(record.values.shape[1]):
         record.values[row, seat] = values[seat]
     session.tally.rows += 1
-    return row  # type: ignore[no-any-return]
+    return int(row)
 
 
 @inline

@@ -1,26 +1,59 @@
 """Strength during training, against opponents that never change."""
 
+import time
 from typing import Any
 
 from azero.agents.searching import AlphaZero, RolloutMCTS
 from azero.arena.comparison import compare
 from azero.evaluators import Evaluator
 from azero.game.contract import Game
+from azero.game.identity import typical_length
+from azero.game.position import Position
 
 from .recipe import Strength
 from .report import STRENGTH
 
+LONGEST_MATCH = 4.0
+"""Seconds. In a game with slow rollouts, opponents are cut by tens until their matches fit."""
+TRIAL_SIMULATIONS = 10
 
-def measure_strength(
-    game: Game[Any], evaluator: Evaluator, recipe: Strength, workers: int
-) -> dict[str, float]:
-    """The score against rollout MCTS at each budget, on the same openings every time."""
-    agent = AlphaZero(game, evaluator, sims=recipe.simulations)
-    agent.parallel = workers > 1
-    scores = {}
-    for sims in recipe.opponents:
-        result = compare(
-            game, [agent, RolloutMCTS(game, sims=sims)], games=recipe.games, workers=workers
+
+class StrengthTest:
+    def __init__(self, game: Game[Any], recipe: Strength, threads: int) -> None:
+        self._game, self._recipe, self._threads = game, recipe, threads
+        self._opponents = self._affordable_opponents() if recipe.tests else []
+        self.seconds = 0.0
+        """The time that tests have taken."""
+
+    def run(self, evaluator: Evaluator) -> dict[str, float]:
+        """The score against rollout MCTS at each budget, on the same openings every time."""
+        started, game, scores = time.perf_counter(), self._game, {}
+        agent = AlphaZero(game, evaluator, sims=self._recipe.simulations)
+        agent.parallel = True
+        for sims in self._opponents:
+            agents = [agent, RolloutMCTS(game, sims=sims)]
+            result = compare(game, agents, games=self._recipe.games, workers=self._threads)
+            scores[f"{STRENGTH}{sims}"] = result.pairs[0].score
+        self.seconds += time.perf_counter() - started
+        return scores
+
+    def _affordable_opponents(self) -> list[int]:
+        game, start = self._game, Position(self._game)
+        trial = (
+            RolloutMCTS(game, sims=TRIAL_SIMULATIONS, solver=False, reuse=False).seated(1).search
         )
-        scores[f"{STRENGTH}{sims}"] = result.pairs[0].score
-    return scores
+        timings = []
+        for seed in range(3):
+            trial.start(0, start, TRIAL_SIMULATIONS, seed)
+            started = time.perf_counter()
+            trial.run()
+            timings.append((time.perf_counter() - started) / TRIAL_SIMULATIONS)
+        # The opponent makes half of the moves, and its rollouts are half as long on average.
+        moves = self._recipe.games * typical_length(game) / 4
+        affordable = max(TRIAL_SIMULATIONS, LONGEST_MATCH * self._threads / moves / min(timings))
+        opponents = set()
+        for sims in self._recipe.opponents:
+            while sims > affordable:
+                sims //= 10
+            opponents.add(sims)
+        return sorted(opponents)

@@ -14,7 +14,7 @@ from azero.evaluators import Evaluator
 from azero.evaluators.onnx import calibrate
 from azero.evaluators.torch import TorchEvaluator
 from azero.game.contract import CHANCE, Game
-from azero.game.identity import probe_positions
+from azero.game.identity import probe_positions, typical_length
 from azero.jit import Array
 from azero.jit.random import derive_seed
 from azero.networks.export import export_graph
@@ -48,18 +48,19 @@ class Trainer:
         self.window = ReplayWindow(game, recipe.replay)
         self.ranges: Ranges = {}
         self._unfinished = Moves.blank(0, 0, game.seats)
-        probe = list(probe_positions(game))
         self._probe = np.array(
-            [game.observe(p.state) for p in probe if p.seat > CHANCE], np.float32
+            [game.observe(p.state) for p in probe_positions(game) if p.seat > CHANCE], np.float32
         )
         self.evaluator: Evaluator = TorchEvaluator(module, device)
         # Few enough games at once that they finish about as fast as iterations do.
-        length = len(probe) / max(1, sum(position.is_over for position in probe))
-        fitting = math.ceil(recipe.selfplay.positions / workers / length)
+        fitting = math.ceil(recipe.selfplay.positions / workers / typical_length(game))
         boards = min(recipe.selfplay.parallel_games, fitting)
-        self._workers = [
-            Worker(game, recipe.selfplay, boards, self.evaluator) for _ in range(workers)
-        ]
+        self._worker, self._workers = Worker(game, recipe.selfplay, boards), workers
+        # An empty order and an empty window compile the kernels now, before any clock runs.
+        self._worker.play(self.evaluator, Order(0, 0, 0, self._unfinished))
+        empty = ReplayWindow(game, recipe.replay)
+        empty.add(0, self._unfinished)
+        empty.sample(0, self._rng("nothing", 0))
 
     def state(self) -> dict[str, Array]:
         return self.learner.state() | prefixed("unfinished", self._unfinished._asdict())
@@ -82,10 +83,10 @@ class Trainer:
             self.evaluator = TorchEvaluator(self.learner.module, self._device)
 
     def play(self, iteration: int, seconds: float) -> tuple[Moves, dict[str, float]]:
-        """One iteration's self-play, for at most about `seconds`: the finished games, and metrics."""
-        started, count = time.perf_counter(), len(self._workers)
+        """Self-play for one iteration, or `seconds` if less: the finished games, and metrics."""
+        started, count = time.perf_counter(), self._workers
         jobs = []
-        for number, worker in enumerate(self._workers):
+        for number in range(count):
             order = Order(
                 positions=-(-self._recipe.selfplay.positions // count),
                 seconds=seconds,
@@ -94,7 +95,7 @@ class Trainer:
                     np.flatnonzero(self._unfinished.game % count == number)
                 ),
             )
-            jobs.append(partial(worker.play, self.evaluator, order))
+            jobs.append(partial(self._worker.play, self.evaluator, order))
         deliveries = run_side_by_side(jobs)
         self._unfinished = Moves.joined([delivery.unfinished for delivery in deliveries])
         finished = Moves.joined([delivery.finished for delivery in deliveries])

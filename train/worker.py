@@ -1,7 +1,7 @@
 """A self-play worker: weights and an order go in, games come out.
 
-It keeps nothing from one order to the next but its arrays. Games that are under way travel with
-the order, so any worker can take any order, and a saved run holds all there is to know.
+It keeps nothing from one order to the next. Games that are under way travel with the order, so
+any worker can take any order, and a saved run holds all there is to know.
 """
 
 import time
@@ -12,7 +12,6 @@ import numpy as np
 
 from azero.evaluators import Evaluator
 from azero.game.contract import Game
-from azero.jit import precompile
 from azero.jit.arrays import enlarged
 from azero.jit.random import derive_seed
 from azero.search import Search, Settings
@@ -42,28 +41,25 @@ class Delivery:
     """The fields of `TALLY`, and the number of `evaluations`."""
 
 
+@dataclass(frozen=True)
 class Worker:
-    def __init__(
-        self, game: Game[Any], recipe: SelfPlay, boards: int, evaluator: Evaluator
-    ) -> None:
-        self._game, self._recipe, self._boards = game, recipe, boards
-        settings = Settings.of(recipe.select, recipe.exploration, recipe.solver, noise=recipe.noise)
-        self._search = search = Search(
-            game,
+    game: Game[Any]
+    recipe: SelfPlay
+    boards: int
+    """How many games it plays at once."""
+
+    def play(self, evaluator: Evaluator, order: Order) -> Delivery:
+        recipe, deadline = self.recipe, time.perf_counter() + order.seconds
+        search = Search(
+            self.game,
             evaluator,
-            settings,
-            trees=boards,
+            Settings.of(recipe.select, recipe.exploration, recipe.solver, noise=recipe.noise),
+            trees=self.boards,
             simulations=recipe.simulations,
             cache=recipe.cache,
         )
-        session = self._session(Moves.blank(0, 0, game.seats))
-        precompile(play_moves, search.forest, search.states, settings, session)
-
-    def play(self, evaluator: Evaluator, order: Order) -> Delivery:
-        search, deadline = self._search, time.perf_counter() + order.seconds
-        search.use(evaluator)
-        search.forest.streams[:, 0] = [derive_seed(order.seed, b) for b in range(self._boards)]
-        session, evaluations = self._session(order.unfinished), search.evaluations
+        search.forest.streams[:, 0] = [derive_seed(order.seed, b) for b in range(self.boards)]
+        session = self._session(order.unfinished)
         tally = session.tally
         while True:
             while not play_moves(search.forest, search.states, search.settings, session):
@@ -75,15 +71,15 @@ class Worker:
             search.step()
             stop_if_abandoned()
         counts = {name: tally[name].item() for name in TALLY.names or ()}
-        counts["evaluations"] = search.evaluations - evaluations
+        counts["evaluations"] = search.evaluations
         return Delivery(*session.record.take(np.arange(tally["rows"])).split(), counts)
 
     def _session(self, unfinished: Moves) -> Session:
         """A session whose first boards take up the unfinished games, as far as they go round."""
         _, starts = np.unique(unfinished.game, return_index=True)
-        bounds = np.append(starts, len(unfinished.game))[: self._boards + 1]
+        bounds = np.append(starts, len(unfinished.game))[: self.boards + 1]
         record = unfinished.take(np.arange(bounds[-1]))
-        boards, tally = np.zeros(self._boards, BOARD), np.zeros(1, TALLY)[0]
+        boards, tally = np.zeros(self.boards, BOARD), np.zeros(1, TALLY)[0]
         boards["game"] = NONE
         boards["first"][: len(bounds) - 1], boards["last"][: len(bounds) - 1] = (
             bounds[:-1],
@@ -91,13 +87,7 @@ class Worker:
         )
         tally["rows"], tally["options"] = len(record.game), len(record.options)
         tally["games"] = record.game.max(initial=-1) + 1
-        recipe = self._recipe
+        recipe = self.recipe
         return Session(
-            boards,
-            record,
-            tally,
-            recipe.simulations,
-            recipe.temperature,
-            recipe.opening_moves,
-            recipe.top_up,
+            boards, record, tally, recipe.simulations, recipe.temperature, recipe.opening_moves
         )

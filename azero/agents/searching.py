@@ -109,7 +109,7 @@ class SearchAgent(Agent):
             planned = min(fitting, 8 * total)
 
     def _line(self, position: Position, action: int) -> Iterator[str]:
-        """The best move, then the most visited ones; or in a proven line, the ones that prove it."""
+        """The best move, then the most visited ones, or those that prove the result."""
         node = ROOT
         for _ in range(LONGEST_LINE):
             yield position.name(action)

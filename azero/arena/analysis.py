@@ -24,8 +24,7 @@ def analyze(
     position = find_position(game, moves, board)
     loaded = load_agent(agent, game)
     if (outcome := position.outcome) is not None:
-        last = next((before.seat for before, _ in position.retrace() if before.seat >= 0), -1)
-        return Analysis(None, outcome[(last + 1) % game.seats], proven=True, outcome=outcome)
+        return Analysis(None, outcome[position.turn], proven=True, outcome=outcome)
     require_choice(position)
     return loaded.seated(1).analyze(position, derive_seed(seed))
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from azero.agents.base import Agent, Analysis, MoveReport
-from azero.baselines.table import SLOTS, START, Table, run_episodes
+from azero.baselines.table import LINE, SLOTS, START, Table, run_episodes
 from azero.game.contract import Game
 from azero.game.position import Position
 from azero.game.rules import CompiledGame
@@ -67,7 +67,7 @@ class TableAgent(Agent):
         expected = budget.simulations if budget.seconds is None else budget.seconds * FASTEST_RATE
         size = 1 if self._depth == 1 else int(expected) + 1
         table = Table.holding(size, game.actions, game.max_moves)
-        self._store.put(START, 0, position)
+        self._store.put(START, LINE, position)
         stream, episodes = np.array([seed], np.uint64), 0
         arguments = (
             table,

@@ -18,7 +18,7 @@ from azero.jit.random import below, pick, uniform
 
 START, WALKER = FIRST_FREE, FIRST_FREE + 1
 """The slots of the state that is planned from, and of the state that an episode has reached."""
-SLOTS = 2
+SLOTS, LINE = 2, 0
 MAX_STATES, MAX_PAIRS = 2**22, 2**25
 
 ENTRY = np.dtype([("key", "u8"), ("first", "i4"), ("width", "i4")])  # width 0: a free place
@@ -51,7 +51,7 @@ def run_episodes(
 ) -> None:
     """Sample episodes, and move each Q(s, a) on the way towards the return, at every visit."""
     if table.used.entries == 0:  # the start is in the table before any episode
-        rules.copy(states, np.int64(START), np.int64(WALKER))
+        rules.copy(states, START, WALKER)
         add_state(table, states, find_state(table, states, ply), ply)
     for _ in range(count):
         length = sample_episode(table, states, ply, depth, c, stream)
@@ -69,17 +69,17 @@ def sample_episode(
 
     Leaves the outcome in `states.values`, and returns the number of choices.
     """
-    walker, line, length = np.int64(WALKER), np.int64(0), 0
-    rules.copy(states, np.int64(START), walker)
+    length = 0
+    rules.copy(states, START, WALKER)
     while True:
-        seat = rules.to_move(states, walker, ply)
+        seat = rules.to_move(states, WALKER, ply)
         if seat == OVER:
-            rules.outcome(states, walker)
+            rules.outcome(states, WALKER)
             return length
         if length == depth:
             break
         if seat == CHANCE:
-            count = rules.legal(states, walker, seat, line, ply)
+            count = rules.legal(states, WALKER, seat, LINE, ply)
             action = states.actions[pick(states.chances[:count], uniform(stream))]
         else:
             place = find_state(table, states, ply)
@@ -92,9 +92,9 @@ def sample_episode(
             )
             table.steps[length].pair, table.steps[length].seat = pair, seat
             action, length = table.pairs[pair].action, length + 1
-        rules.play(states, walker, action, walker)
+        rules.play(states, WALKER, action, WALKER)
         ply += 1
-    rules.rollout(states, walker, line, ply, stream)
+    rules.rollout(states, WALKER, LINE, ply, stream)
     return length
 
 
@@ -121,16 +121,16 @@ def ucb1(pairs: Array, c: float, stream: Array) -> int:
 @inline
 def find_state(table: Table, states: States, ply: int) -> int:
     """The place of the walker's state, or the free place that is now reserved for it."""
-    key = rules.key(states, np.int64(WALKER))
+    key = rules.key(states, WALKER)
     if states.game.forbids:  # then one state can have different actions on different paths
         for action in states.actions[: legal_actions(states, ply)]:
             key = mix(key, action)
     mask = len(table.entries) - 1
-    place = np.int64(mix(key, np.int64(0))) & mask
+    place = int(np.int64(mix(key, 0))) & mask
     while table.entries[place].width and table.entries[place].key != key:
         place = (place + 1) & mask
     table.entries[place].key = key
-    return place  # type: ignore[return-value]
+    return place
 
 
 @inline
@@ -147,4 +147,4 @@ def add_state(table: Table, states: States, place: int, ply: int) -> None:
 @inline
 def legal_actions(states: States, ply: int) -> int:
     """List the actions of the seat that is to move in the walker's state."""
-    return rules.legal(states, np.int64(WALKER), np.int64(0), np.int64(0), ply)
+    return rules.legal(states, WALKER, 0, LINE, ply)  # any seat will do: it is not chance

@@ -18,7 +18,7 @@ import onnxruntime
 onnxruntime.disable_telemetry_events()  # in case the user's program loaded it first
 
 MAX_MEAN_ERROR = 0.04
-"""Int8 is used only where it moves the priors (in total variation) and the values less than this."""
+"""Int8 is used only if it moves the priors (in total variation) and the values by less."""
 
 
 class OnnxEvaluator:
@@ -57,8 +57,8 @@ def calibrate(model: onnx.ModelProto, observations: Array) -> OnnxEvaluator:
 
 
 def _softmax(logits: Array) -> Array:
-    weights: Array = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return weights / weights.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+    weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
 def _session(model: onnx.ModelProto) -> onnxruntime.InferenceSession:

@@ -23,7 +23,7 @@ class TorchEvaluator:
 
 
 def find_device(name: str) -> torch.device:
-    """The device called `cpu`, `cuda` or `mps`. `auto` is a CUDA GPU if there is one, else the CPU."""
+    """`cpu`, `cuda` or `mps`; or for `auto`, a CUDA GPU if there is one and else the CPU."""
     present = {"cpu": True, "cuda": torch.cuda.is_available(), "mps": torch.mps.is_available()}
     if name == "auto":
         name = "cuda" if present["cuda"] else "cpu"

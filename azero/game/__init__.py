@@ -1,10 +1,10 @@
 """Everything that a game's module imports."""
 
 from azero.errors import AzeroError
-from azero.game.rules import CompiledGame, Rules
 from azero.game.contract import CHANCE, EMPTY, OVER, Game
 from azero.game.grid import Grid, Symmetry
 from azero.game.position import Position
+from azero.game.rules import CompiledGame, Rules
 from azero.jit import Array, compiled
 from azero.jit.random import below
 

@@ -119,7 +119,7 @@ def _check_observation(position: Position) -> None:
     observation = np.asarray(game.observe(position.state), np.float32)
     _require(
         observation.shape == game.observation_shape,
-        f"observe gave the shape {observation.shape}, not observation_shape {game.observation_shape}",
+        f"observe gave the shape {observation.shape}, not {game.observation_shape} as declared",
     )
     _require(np.isfinite(observation).all(), "observe gave a NaN or an infinite number")
 

@@ -58,6 +58,11 @@ def probe_positions(game: Game[Any]) -> Iterator[Position]:
             position = position.play(actions[derive_seed("probe", step) % len(actions)])
 
 
+def typical_length(game: Game[Any]) -> float:
+    """About how many actions a random game takes."""
+    return PROBE_MOVES / max(1, sum(position.is_over for position in probe_positions(game)))
+
+
 def _behaviour(position: Position) -> Iterator[Any]:
     yield [position.seat, *sorted(position.legal)]
     if position.is_over:

@@ -37,7 +37,7 @@ def walk(states: States, ply: int, actions: Array, left: Array, counts: Array) -
         slot = FIRST_FREE + ply
         if left[ply] == UNLISTED:
             seat = rules.to_move(states, slot, ply)
-            count = 0 if seat == OVER else rules.legal(states, slot, seat, np.int64(0), ply)
+            count = 0 if seat == OVER else rules.legal(states, slot, seat, 0, ply)
             counts[ply] += count
             left[ply] = count if ply + 1 < len(counts) else 0
             for index in range(left[ply]):

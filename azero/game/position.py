@@ -37,6 +37,10 @@ class Position:
         self.ply: int = previous.ply + 1 if previous else 0
         self.seat = OVER if self.ply >= game.max_moves else game.to_move(self.state)
         """The seat to move, or `CHANCE` or `OVER`."""
+        self.turn: int = self.seat
+        """The seat to move; where there is none, the one after the last seat that moved."""
+        if self.seat < 0:
+            self.turn = (previous.turn + (previous.seat >= 0)) % game.seats if previous else 0
         self.history: tuple[int, ...] = ()
         if game.defines("forbids"):
             earlier = previous.history if previous else ()
@@ -57,7 +61,9 @@ class Position:
                 f"a board needs {game.grid.size} cells, then a space and the side to move "
                 f"({' or '.join(seats)}); this one has {len(marks)} marks in all"
             )
-        return cls(game, game.arrange([holders[mark] for mark in marks[:-1]], seats[marks[-1]]))
+        position = cls(game, game.arrange([holders[mark] for mark in marks[:-1]], seats[marks[-1]]))
+        position.turn = seats[marks[-1]]
+        return position
 
     @property
     def is_over(self) -> bool:

@@ -98,7 +98,7 @@ class CompiledGame(Game[Array]):
         count = self._call("legal", state, actions)
         if not 0 <= count <= self.actions:
             raise RulesError(f"legal returned {count}; it must return the number of actions")
-        return actions[:count].tolist()  # type: ignore[no-any-return]
+        return list(actions[:count].tolist())
 
     def play(self, state: Array, action: int) -> Array:
         following = state.copy()
@@ -108,7 +108,7 @@ class CompiledGame(Game[Array]):
     def outcome(self, state: Array) -> list[float]:
         values = np.zeros(MAX_SEATS)
         self._call("outcome", state, values[: self.seats])
-        return values[: self.seats].tolist()  # type: ignore[no-any-return]
+        return list(values[: self.seats].tolist())
 
     def observe(self, state: Array) -> Array:
         observation = np.zeros(self.observation_shape, np.float32)
@@ -120,7 +120,7 @@ class CompiledGame(Game[Array]):
             return super().chances(state)
         probabilities = np.zeros(len(self.legal(state)))
         self._call("chances", state, probabilities)
-        return probabilities.tolist()  # type: ignore[no-any-return]
+        return list(probabilities.tolist())
 
     def winning_action(self, state: Array) -> int:
         return int(self._call("winning_action", state)) if self.defines("winning_action") else -1

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from azero.errors import RulesError
-from azero.game.rules import Rules
 from azero.game.contract import CHANCE, OVER
+from azero.game.rules import Rules
 from azero.jit import Array, Record, inline
 from azero.jit.calls import borrow, call_compiled, call_python
 from azero.jit.hashing import hash_words
@@ -61,8 +61,8 @@ def _state(states: States, slot: int) -> tuple[Array, Array]:
 def _ask(states: States, rule: int, slot: int) -> int:
     """Call a rule that gives a number for a state."""
     if states.game.interpreted:
-        return call_python(rule, slot, 0, 0)  # type: ignore[no-any-return]
-    return call_compiled(np.int64, rule, _state(states, slot))  # type: ignore[no-any-return]
+        return int(call_python(rule, slot, 0, 0))
+    return int(call_compiled(np.int64, rule, _state(states, slot)))
 
 
 @inline
@@ -120,7 +120,7 @@ def list_actions(states: States, slot: int) -> int:
         count = call_compiled(np.int64, states.game.legal, (state, params, actions))
     if not 0 < count <= len(states.actions):
         raise RulesError("an open position has no legal action; run azero check")
-    return count  # type: ignore[no-any-return]
+    return int(count)
 
 
 @inline
@@ -187,7 +187,7 @@ def winning_action(states: States, slot: int) -> int:
 
 @inline
 def is_sampled(states: States, slot: int) -> bool:
-    return states.game.is_sampled != 0 and call_python(states.game.is_sampled, slot, 0, 0) != 0
+    return bool(states.game.is_sampled != 0 and _ask(states, states.game.is_sampled, slot) != 0)
 
 
 @inline
@@ -200,23 +200,22 @@ def key(states: States, slot: int) -> np.uint64:
 @inline
 def rollout(states: States, slot: int, line: int, ply: int, stream: Array) -> None:
     """Play a copy of a state to the end at random, and write the outcome to `states.values`."""
-    scratch = np.int64(SCRATCH)
-    copy(states, slot, scratch)
+    copy(states, slot, SCRATCH)
     if states.game.playout == 0:
         while True:
-            seat = to_move(states, scratch, ply)
+            seat = to_move(states, SCRATCH, ply)
             if seat == OVER:
                 break
-            count = legal(states, scratch, seat, line, ply)
+            count = legal(states, SCRATCH, seat, line, ply)
             if seat == CHANCE:
                 choice = pick(states.chances[:count], uniform(stream))
             else:
                 choice = below(stream, count)
-            play(states, scratch, states.actions[choice], scratch)
+            play(states, SCRATCH, states.actions[choice], SCRATCH)
             ply += 1
     elif states.game.interpreted:
-        call_python(states.game.playout, scratch, below(stream, 2**31), 0)
+        call_python(states.game.playout, SCRATCH, below(stream, 2**31), 0)
     else:
-        state, params = _state(states, scratch)
+        state, params = _state(states, SCRATCH)
         call_compiled(None, states.game.playout, (state, params, borrow(stream, 1, 8)))
-    outcome(states, scratch)
+    outcome(states, SCRATCH)

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from azero.game.callbacks import Callbacks
-from azero.game.rules import CompiledGame
 from azero.game.contract import Game
 from azero.game.position import Position
+from azero.game.rules import CompiledGame
 from azero.game.states import FIRST_FREE, GAME, INITIAL, States
 from azero.jit.arrays import enlarged
 

@@ -33,11 +33,15 @@ def kernel(function: F) -> F:
 
 def inline(function: F) -> F:
     """Compile a step of a kernel. It costs no call, and only compiled code may use it."""
-    return _compile(function, cached=False, forceinline=True, no_cpython_wrapper=True, **_LEAN)
+    step: Any = _compile(function, cached=False, forceinline=True, no_cpython_wrapper=True, **_LEAN)
+    # Numba would compile the step again for each constant and each width of integer it is given.
+    resolve = step.get_call_template
+    step.get_call_template = lambda arguments, named: resolve(tuple(map(_widen, arguments)), named)
+    return cast(F, step)
 
 
 def pasted(function: F) -> F:
-    """As `inline`, for a step that returns records in a tuple: a real return would copy them."""
+    """As `inline`, for a step that returns a view or records, which a real return cannot."""
     return _compile(function, cached=False, inline="always")
 
 
@@ -73,3 +77,8 @@ def _compile(function: F, *, cached: bool, **options: object) -> F:
     if cached:
         dispatcher._cache = DiskCache(dispatcher.py_func, options)
     return cast(F, dispatcher)
+
+
+def _widen(kind: Any) -> Any:
+    kind = numba.types.unliteral(kind)
+    return numba.int64 if kind in numba.types.signed_domain else kind

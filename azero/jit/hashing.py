@@ -7,7 +7,7 @@ from azero.jit.random import scramble
 
 
 @inline
-def mix(key: np.uint64, word: int) -> np.uint64:
+def mix(key: np.uint64, word: int | np.uint64) -> np.uint64:
     """Fold one integer into a 64-bit key."""
     return scramble(key ^ np.uint64(word)) + np.uint64(1)
 

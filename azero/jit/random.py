@@ -36,7 +36,7 @@ def random_bits(stream: Array) -> np.uint64:
 def below(stream: Array, count: int) -> int:
     """A uniform integer from 0 to `count` - 1."""
     high = random_bits(stream) >> np.uint64(32)
-    return np.int64((high * np.uint64(count)) >> np.uint64(32))  # type: ignore[return-value]
+    return int(np.int64((high * np.uint64(count)) >> np.uint64(32)))
 
 
 @inline

@@ -6,6 +6,7 @@ import io
 import logging
 import warnings
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import onnx
@@ -39,7 +40,7 @@ def export_graph(module: nn.Module, observation_shape: tuple[int, ...]) -> bytes
         # The graph must follow new weights, and a new batch size.
         with torch.no_grad():
             for parameter in twin.parameters():
-                parameter += 0.01 * torch.randn(parameter.shape, generator=random)
+                parameter.add_(torch.randn(parameter.shape, generator=random), alpha=0.01)
             expected = twin(observations)
         actual = OnnxEvaluator(with_weights(graph, weights_of(twin)))(observations.numpy())
         for ours, theirs in zip(actual, expected, strict=True):
@@ -60,7 +61,8 @@ def _stripped(model: onnx.ModelProto, weights: set[str]) -> bytes:
     for initializer in [each for each in graph.initializer if each.name in weights]:
         graph.initializer.remove(initializer)
     del graph.value_info[:]
-    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
+    for part in parts:
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
     return bytes(model.SerializeToString())

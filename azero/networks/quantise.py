@@ -20,7 +20,7 @@ Ranges: TypeAlias = Mapping[str, tuple[float, float]]
 
 
 def activations(model: onnx.ModelProto) -> list[str]:
-    """The tensors to quantise: those on either side of a layer or a shortcut, but not the heads'."""
+    """The tensors to quantise: those around a layer or a shortcut, but not the heads' outputs."""
     readers = defaultdict(list)
     for node in model.graph.node:
         for name in node.input:

@@ -12,7 +12,7 @@ from azero.jit import Array, Record, inline, kernel
 from azero.search.cache import Cache, key_of, memorise, recall
 from azero.search.settings import Settings
 from azero.search.simulate import back_up, reach_leaf
-from azero.search.tree import NONE, ROOT, Forest, Tree, is_searching, slot_of, tree_at
+from azero.search.tree import NONE, ROOT, Forest, Tree, edges_of, is_searching, slot_of, tree_at
 
 VISITS_PER_LEAF = 16
 """A tree sends one more leaf at a time for this many visits, so a young tree is not distorted."""
@@ -68,7 +68,7 @@ def gather(forest: Forest, states: States, settings: Settings, batch: Batch, cac
             size.leaves = first_leaf
             if blocked:
                 break
-    return size.rows  # type: ignore[no-any-return]
+    return int(size.rows)
 
 
 @kernel
@@ -162,7 +162,7 @@ def add_pending(tree: Tree, index: int, change: int) -> None:
 @inline
 def set_priors(tree: Tree, node: Record, logits: Array) -> None:
     """A softmax over the legal actions alone."""
-    edges = tree.edges[node.first : node.first + node.width]
+    edges = edges_of(tree, node)
     highest = np.float32(-np.inf)
     for edge in edges:
         if not 0 <= edge.action < len(logits):

@@ -50,7 +50,9 @@ class Search:
     ) -> None:
         self.game, self.settings = game, settings
         self._most_nodes = nodes or MAX_SIMULATIONS
-        size = min(2 * simulations + 16, _FIRST_NODES, self._most_nodes)
+        # Memory that is never touched costs nothing, so a known budget gets room at the start.
+        size = 4 * simulations + 17 if simulations < MAX_SIMULATIONS else _FIRST_NODES
+        size = min(size, self._most_nodes)
         size = max(3, min(size, MAX_BYTES // (trees * node_bytes(game))))
         self._store = StateStore(game, slots=trees * size, lines=trees)
         edges = size * len(game.legal(game.initial())) + 2 * game.actions
@@ -79,12 +81,6 @@ class Search:
     def states(self) -> States:
         return self._store.states
 
-    def use(self, evaluator: Evaluator) -> None:
-        """Change to another evaluator, and forget all that the last one said."""
-        self._evaluator = evaluator
-        self._cache.keys[:] = 0
-        self._forget_trees()
-
     def start(self, tree: int, position: Position, simulations: int, seed: int) -> None:
         """Begin a search. If `position` follows from the tree's last one, its subtree is kept."""
         actions = self._way_to(tree, position)
@@ -111,7 +107,9 @@ class Search:
             else:
                 self._step_with(self._evaluator)
         except BaseException:
-            self._forget_trees()  # they hold simulations that will never finish
+            # The trees hold simulations that will never finish.
+            self._roots = [None] * len(self._roots)
+            self.forest.heads["budget"] = NONE
             raise
         searching, cramped = root.survey(self.forest, self.game.actions)
         if cramped:
@@ -167,10 +165,6 @@ class Search:
                     return actions[::-1] if before is last else None
             return None
         return actions
-
-    def _forget_trees(self) -> None:
-        self._roots = [None] * len(self._roots)
-        self.forest.heads["budget"] = NONE
 
     def _make_room(self) -> None:
         """Grow the trees if the limits allow it, and otherwise prune them."""

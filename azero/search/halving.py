@@ -86,4 +86,4 @@ def mixed_value(tree: Tree) -> float:
             visits += child.visits
             mass += edge.prior
             total += edge.prior * child.value[root.seat]
-    return (root.estimate + visits * total / mass) / (1 + visits)  # type: ignore[no-any-return]
+    return float(root.estimate + visits * total / mass) / (1 + visits)

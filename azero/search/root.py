@@ -1,7 +1,5 @@
 """What happens to a tree between simulations: a new search, a move played, or no room left."""
 
-import numpy as np
-
 from azero.game import states as rules
 from azero.game.contract import OVER
 from azero.game.states import States
@@ -24,6 +22,8 @@ from azero.search.tree import (
     visits_of,
 )
 
+MOST_VISITS = 2**31 - 2
+"""Visits add up over reused searches, and must not outgrow their 32 bits."""
 NOISE_CONCENTRATION = 10.0
 """Dirichlet alpha times the number of legal actions; about what AlphaZero used in each game."""
 
@@ -33,13 +33,13 @@ def plant(tree: Tree, states: States, ply: int) -> None:
     """Start a tree afresh from the state in its root's slot."""
     tree.head.nodes = tree.head.edges = 0
     tree.head.ply, tree.head.budget = ply, NONE
-    add_node(tree, states, np.int64(NONE), ply)
+    add_node(tree, states, NONE, ply)
 
 
 @inline
 def advance(forest: Forest, tree: Tree, states: States, settings: Settings, action: int) -> None:
     """Move the root along an action that was really played."""
-    root, slot = tree.nodes[ROOT], slot_of(tree, np.int64(ROOT))
+    root, slot = tree.nodes[ROOT], slot_of(tree, ROOT)
     rules.remember(states, slot, tree.line, tree.head.ply)
     edge = find_edge(tree, root, action)
     if settings.reuse and edge != NONE and tree.edges[edge].child != NONE:
@@ -54,13 +54,13 @@ def advance(forest: Forest, tree: Tree, states: States, settings: Settings, acti
 @inline
 def begin(tree: Tree, states: States, settings: Settings, simulations: int) -> None:
     """Start a search from the root, with fresh noise."""
-    tree.head.budget, tree.head.simulations = simulations, 0
     root = tree.nodes[ROOT]
+    tree.head.budget, tree.head.simulations = min(simulations, MOST_VISITS - root.visits), 0
     if root.proven and root.seat != OVER:  # pruning may have taken the children that proved it
         root.proven = False
         try_to_prove(tree, root, len(states.values))
     elif settings.solver and tree.head.nodes == 1:
-        notice_win(tree, states, np.int64(ROOT), tree.head.ply)
+        notice_win(tree, states, ROOT, tree.head.ply)
     extras = tree.root_edges[: root.width]
     if settings.select == GUMBEL:
         for index in range(root.width):
@@ -149,4 +149,4 @@ def prune(forest: Forest, states: States) -> None:
             3 * tree.head.nodes > 2 * nodes or 3 * tree.head.edges > 2 * edges
         ):
             least_visits *= 2
-            keep_subtree(tree, states, forest.links, np.int64(ROOT), least_visits)
+            keep_subtree(tree, states, forest.links, ROOT, least_visits)

@@ -11,13 +11,13 @@ from azero.jit.random import below, pick
 from azero.search.halving import sequential_halving
 from azero.search.settings import GUMBEL, UCB1, Settings
 from azero.search.solver import is_lost
-from azero.search.tree import NONE, ROOT, Tree, visits_of
+from azero.search.tree import NONE, ROOT, Tree, edges_of
 
 UNTRIED_PENALTY = 0.25
 """PUCT takes an untried action to be worth its parent's value, less up to this much."""
 
-HOPELESS = 1e12
-"""Taken off the score of an action that is proven to lose."""
+HOPELESS = -1e12
+"""The value of an action that is proven to lose: no bonus makes up for it."""
 
 GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 
@@ -41,7 +41,7 @@ def puct(tree: Tree, node: Record, settings: Settings, noisy: bool) -> int:
     This is the hottest loop. It selects values in place of branching, because the processor
     cannot guess these branches, and each wrong guess would wait for a child to come from memory.
     """
-    edges, seat = tree.edges[node.first : node.first + node.width], np.uint64(node.seat)
+    edges, seat = edges_of(tree, node), max(node.seat, 0)
     tried_prior = np.float32(0)
     for edge in edges:
         tried_prior += edge.prior * np.float32(edge.child != NONE)
@@ -54,35 +54,33 @@ def puct(tree: Tree, node: Record, settings: Settings, noisy: bool) -> int:
         prior = float(edge.prior)
         if noisy:
             prior += settings.noise * (tree.root_edges[index].noise - prior)
-        value = mean_value(child, seat) - HOPELESS * (settings.solver & is_lost(child, seat))
+        value = action_value(child, seat, settings)
         score = either(visits > 0, value, untried_value) + scale * prior / (1 + visits)
         best, best_score = either(score > best_score, index, best), max(score, best_score)
-    return node.first + best  # type: ignore[no-any-return]
+    return int(node.first + best)
 
 
 @inline
 def ucb1(tree: Tree, node: Record, settings: Settings) -> int:
     """Each action once, in random order; then the one with the greatest Q + c sqrt(ln N / n)."""
-    untried = total = 0
-    for index in range(node.first, node.first + node.width):
-        visits = visits_of(tree, tree.edges[index])
-        untried += visits == 0
-        total += visits
+    edges, seat = edges_of(tree, node), max(node.seat, 0)
+    untried = 0
+    for edge in edges:
+        untried += edge.child == NONE
     if untried:
-        skip = below(tree.stream, untried)
-        for index in range(node.first, node.first + node.width):
-            skip -= visits_of(tree, tree.edges[index]) == 0
-            if skip < 0:
-                return index
-    log_total = math.log(total)
-    best, best_score = node.first, -math.inf
-    for index in range(node.first, node.first + node.width):
-        child = tree.nodes[tree.edges[index].child]
-        bonus = settings.exploration * math.sqrt(log_total / (child.visits + child.pending))
-        score = mean_value(child, node.seat) + bonus
-        if score > best_score and not (settings.solver and is_lost(child, node.seat)):
-            best, best_score = index, score
-    return best  # type: ignore[no-any-return]
+        skip, chosen = below(tree.stream, untried), 0
+        for edge in edges:
+            skip -= edge.child == NONE
+            chosen += skip >= 0
+        return int(node.first + chosen)
+    # The node's first visit was its own evaluation, which chose no action.
+    scale = settings.exploration * math.sqrt(math.log(node.visits + node.pending - 1))
+    best, best_score = 0, -math.inf
+    for index, edge in enumerate(edges):
+        child = tree.nodes[np.uint64(edge.child)]
+        score = action_value(child, seat, settings) + scale / math.sqrt(child.visits + child.pending)
+        best, best_score = either(score > best_score, index, best), max(score, best_score)
+    return int(node.first + best)
 
 
 @inline
@@ -90,14 +88,16 @@ def draw_outcome(tree: Tree, node: Record) -> int:
     """An outcome of chance. Golden-ratio steps from a random start make each draw fair on its own,
     and spread a node's draws far more evenly than independent ones."""
     fraction = (node.phase + 0.5) / 2**16 + (node.visits + node.pending) * GOLDEN_RATIO
-    probabilities = tree.edges[node.first : node.first + node.width]["prior"]
-    return node.first + pick(probabilities, fraction - int(fraction))  # type: ignore[no-any-return]
+    probabilities = edges_of(tree, node)["prior"]
+    return int(node.first + pick(probabilities, fraction - int(fraction)))
 
 
 @inline
-def mean_value(child: Record, seat: int) -> float:
+def action_value(child: Record, seat: int, settings: Settings) -> float:
     """Q for `seat`, counting each simulation that awaits the network as a loss: virtual loss."""
     value: float = child.value[seat]
     if child.pending:
         value += (WORST - value) * child.pending / (child.visits + child.pending)
+    if settings.solver:
+        value = either(is_lost(child, seat), HOPELESS, value)
     return value

@@ -1,7 +1,5 @@
 """One simulation: go down to a leaf, value it, and back the value up."""
 
-import numpy as np
-
 from azero.game import states as rules
 from azero.game.states import States
 from azero.jit import Array, inline, kernel
@@ -29,7 +27,7 @@ def reach_leaf(tree: Tree, states: States, settings: Settings) -> tuple[int, int
     A chance node needs no evaluation, so the way leads on through a new one. The node is NONE if
     the tree ran out of room.
     """
-    index, ply = np.int64(ROOT), tree.head.ply
+    index, ply = ROOT, tree.head.ply
     while tree.nodes[index].evaluated and not tree.nodes[index].proven:
         rules.remember(states, slot_of(tree, index), tree.line, ply)
         edge = tree.edges[select(tree, index, settings)]
@@ -66,7 +64,7 @@ def back_up(tree: Tree, leaf: int, values: Array, settings: Settings) -> None:
     if not tree.nodes[leaf].evaluated:
         tree.nodes[leaf].evaluated = True
         tree.nodes[leaf].estimate = values[tree.nodes[leaf].seat]
-    index, proving = np.int64(leaf), False
+    index, proving = leaf, False
     while index != NONE:
         node = tree.nodes[index]
         node.visits += 1

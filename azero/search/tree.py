@@ -81,7 +81,7 @@ def tree_at(forest: Forest, line: int) -> Tree:
         forest.edges[line],
         forest.root_edges[line],
         forest.streams[line],
-        np.int64(line),  # type: ignore[arg-type]
+        line,
         len(forest.heads),
     )
 
@@ -133,7 +133,12 @@ def add_node(tree: Tree, states: States, parent: int, ply: int) -> int:
         node.phase = below(tree.stream, 2**16)
     tree.head.nodes += 1
     tree.head.edges += node.width
-    return index  # type: ignore[no-any-return]
+    return int(index)
+
+
+@pasted
+def edges_of(tree: Tree, node: Record) -> Array:
+    return tree.edges[node.first : node.first + node.width]
 
 
 @inline
@@ -151,4 +156,4 @@ def visits_of(tree: Tree, edge: Record) -> int:
     if edge.child == NONE:
         return 0
     child = tree.nodes[edge.child]
-    return child.visits + child.pending  # type: ignore[no-any-return]
+    return int(child.visits + child.pending)

@@ -1,8 +1,10 @@
+import inspect
 import json
 import shlex
 
 import pytest
 
+import azero
 from azero.games import tictactoe
 
 
@@ -65,6 +67,7 @@ def test_analyze(cli):
     assert {"prior", "visits", "value"} <= set(result["moves"][0])
     over = json.loads(cli(*arguments, "1212121", "--json").out)
     assert (over["best"], over["value"], over["outcome"], over["moves"]) == (None, -1, [1, -1], [])
+    assert azero.analyze("tictactoe", "mcts", board="XXXOO---- O").value == -1
     assert "X wins." in cli(*arguments, "1212121").out
     assert (
         "O to move. Best: c2"
@@ -90,10 +93,8 @@ def test_check(cli, tmp_path):
         True,
         [9, 72, 504],
     )
-    with open(tictactoe.__file__, encoding="utf-8") as file:  # noqa: PTH123
-        (tmp_path / "broken.py").write_text(
-            file.read().replace("= 1, -1", "= 2, -2"), encoding="utf-8"
-        )
+    source = inspect.getsource(tictactoe)
+    (tmp_path / "broken.py").write_text(source.replace("= 1, -1", "= 2, -2"), encoding="utf-8")
     done = cli("check", tmp_path / "broken.py")
     assert done.status == 1
     assert "from -1 to 1" in done.out

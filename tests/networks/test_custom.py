@@ -13,7 +13,8 @@ class Net(nn.Module):
     def __init__(self, observation_shape, actions, seats):
         super().__init__()
         self.body = nn.Sequential(
-            nn.Conv2d(observation_shape[0], 4, 1, bias=False), nn.BatchNorm2d(4), nn.ReLU(), nn.Flatten(), nn.Dropout(0.1)
+            nn.Conv2d(observation_shape[0], 4, 1, bias=False), nn.BatchNorm2d(4), nn.ReLU(),
+            nn.Flatten(), nn.Dropout(0.1),
         )
         features = 4 * math.prod(observation_shape[1:])
         self.policy, self.value = nn.Linear(features, actions), nn.Linear(features, seats)

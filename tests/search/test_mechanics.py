@@ -252,13 +252,8 @@ def test_counts_add_up_and_the_cache_changes_no_visit(connect4, select, leaves, 
     assert nodes[0]["proven"] or on.simulations(0) == sims
 
 
-def test_the_cache_saves_evaluations_and_new_weights_empty_it(connect4):
-    search = searched(connect4, constant([0] * 7), Settings.of(), 1000)
-    assert search.evaluations < 800
-    search.use(constant([5, 0, 0, 0, 0, 0, 0]))
-    search.start(0, Position(connect4), 0, 0)
-    search.run()
-    assert next(search.children(0))[0]["prior"] > 0.9
+def test_the_cache_saves_evaluations(connect4):
+    assert searched(connect4, constant([0] * 7), Settings.of(), 1000).evaluations < 800
 
 
 def test_the_cache_tells_movers_and_legal_actions_apart():

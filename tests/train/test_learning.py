@@ -88,8 +88,15 @@ def test_a_run_keeps_its_recipe_metrics_and_snapshots(trained, connect4):
     assert [row["iteration"] for row in rows] == list(range(1, 13))
     assert [row["iteration"] for row in rows if "strength/score_vs_mcts_10" in row] == [6, 12]
     events = EventAccumulator(str(trained.directory / "tensorboard")).Reload()
-    for tag in ("loss/policy", "loss/value", "speed/simulations_per_second", "games/length",
-                "memory/policy_shift", "memory/value_shift", "strength/score_vs_mcts_10"):  # fmt: skip
+    for tag in (
+        "loss/policy",
+        "loss/value",
+        "speed/simulations_per_second",
+        "games/length",
+        "memory/policy_shift",
+        "memory/value_shift",
+        "strength/score_vs_mcts_10",
+    ):
         expected = [row[tag] for row in rows if tag in row]
         assert [event.value for event in events.Scalars(tag)] == pytest.approx(expected)
     snapshots = sorted((trained.directory / "snapshots").iterdir())

@@ -1,6 +1,7 @@
 """Runs survive, repeat, and are never silently overwritten."""
 
 import errno
+import functools
 import itertools
 import json
 import os
@@ -64,7 +65,9 @@ def stop_after(iterations):
     return on_report
 
 
-def test_a_seed_repeats_a_run_and_two_iterations_plus_two_equal_four(train):
+@pytest.mark.parametrize("simulations", [2, 64])
+def test_a_seed_repeats_a_run_and_two_iterations_plus_two_equal_four(train, simulations):
+    train = functools.partial(train, settings={"selfplay.simulations": simulations})
     whole = contents(train("whole", iterations=4).directory)
     with pytest.raises(KeyboardInterrupt):
         train(iterations=4, on_report=stop_after(2))

@@ -14,7 +14,7 @@ from azero.train.worker import Order, Worker
 
 
 def self_play(game, evaluator, positions, seed=0, unfinished=None, boards=8, **recipe):
-    worker = Worker(game, SelfPlay(**({"opening_moves": 0} | recipe)), boards, evaluator)
+    worker = Worker(game, SelfPlay(**({"opening_moves": 0} | recipe)), boards)
     unfinished = Moves.blank(0, 0, game.seats) if unfinished is None else unfinished
     return worker.play(evaluator, Order(positions, math.inf, seed, unfinished))
 
@@ -108,6 +108,15 @@ def test_seeds_give_distinct_games_and_one_seed_repeats(connect4):
     games = play(0) + play(1)
     assert len(set(games)) == len(games) > 20
     assert play(0) == play(0)
+
+
+def test_nothing_of_the_old_weights_outlives_an_order(connect4):
+    order = Order(300, math.inf, 0, Moves.blank(0, 0, 2))
+    used, fresh = (Worker(connect4, SelfPlay(), 8) for _ in range(2))
+    used.play(toys.even(connect4), order)
+    again, first = (worker.play(toys.scrambled(connect4), order) for worker in (used, fresh))
+    assert again.tally == first.tally
+    assert games_in(again.finished) == games_in(first.finished)
 
 
 def test_cycles_and_long_games_end(graph):

@@ -1,0 +1,62 @@
+"""Train Connect Four from scratch for several seeds, and measure each agent.
+
+    python benchmarks/time_to_strength.py POSITIONS.tsv [--minutes 5] [--set KEY=VALUE ...]
+
+It runs the commands as a user would. Peak memory needs Linux or macOS.
+"""
+
+import argparse
+import json
+import resource
+import statistics
+import sys
+import tempfile
+import time
+from typing import Any
+
+from timing import azero_command, output_of
+
+HEADER = "seed  wall s  mistakes  network alone  score against mcts  peak MB so far"
+
+
+def ask(*arguments: object) -> Any:
+    return json.loads(output_of(azero_command(*arguments, "--json")))
+
+
+def measure(positions: str, minutes: float, seed: int, options: list[str]) -> list[float]:
+    with tempfile.TemporaryDirectory() as run:
+        started = time.perf_counter()
+        budget = ("--minutes", minutes, "--seed", seed)
+        output_of(azero_command("train", "connect4", *budget, "--out", run, *options))
+        wall = time.perf_counter() - started
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+        agent = f"az:checkpoint={run},sims="
+        rates = [
+            ask("eval", "connect4", "--positions", positions, "--agent", f"{agent}{sims}")["rate"]
+            for sims in (600, 0)
+        ]
+        match = ask("compare", "connect4", f"{agent}100", "mcts:sims=1000", "--games", 400)
+    megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
+    return [wall, *rates, match["pairs"][0]["score"], megabytes]
+
+
+def show(label: object, row: list[float]) -> None:
+    print("{:<6}{:>6.0f}{:>10.2%}{:>15.2%}{:>20.1%}{:>16.0f}".format(label, *row), flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("positions")
+    parser.add_argument("--minutes", type=float, default=5)
+    parser.add_argument("--seeds", type=int, default=3)
+    arguments, options = parser.parse_known_args()
+    print(HEADER)
+    rows = []
+    for seed in range(arguments.seeds):
+        rows.append(measure(arguments.positions, arguments.minutes, seed, options))
+        show(seed, rows[-1])
+    show("median", [statistics.median(column) for column in zip(*rows, strict=True)])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,30 @@
+"""What the benchmarks share."""
+
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping
+
+
+def azero_command(*arguments: object) -> list[str]:
+    return [sys.executable, "-m", "azero", *map(str, arguments)]
+
+
+def output_of(command: list[str], env: Mapping[str, str] | None = None) -> str:
+    """Run a command to its end, with no input."""
+    done = subprocess.run(command, input="", capture_output=True, encoding="utf-8", env=env)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return done.stdout
+
+
+def median_seconds(jobs: Mapping[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+    """Time each job after one warm-up. They take turns, so that a busy moment hits them alike."""
+    times: dict[str, list[float]] = {name: [] for name in jobs}
+    for _ in range(rounds + 1):
+        for name, job in jobs.items():
+            started = time.perf_counter()
+            job()
+            times[name].append(time.perf_counter() - started)
+    return {name: statistics.median(seconds[1:]) for name, seconds in times.items()}
