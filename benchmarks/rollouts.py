@@ -2,8 +2,8 @@
 
     python benchmarks/rollouts.py
 
-Both use UCB1 with the same constant, one rollout a leaf and no solver. Ours is timed through
-`azero.analyze`, set-up included.
+Both use UCB1 with the same constant, one rollout a leaf and no solver. Each is asked for one
+move from Python, and starts with an empty tree.
 """
 
 from functools import partial
@@ -22,11 +22,11 @@ def main() -> None:
     for ours, theirs in GAMES.items():
         game, peer = azero.load_game(ours), pyspiel.load_game(theirs)
         for sims in (1000, 10_000, 100_000, 1_000_000):
-            agent = azero.load_agent(f"mcts:sims={sims},solver=false", game)
+            agent = azero.load_agent(f"mcts:sims={sims},solver=false,reuse=false", game)
             rollouts = pyspiel.RandomRolloutEvaluator(1, 0)
             bot = pyspiel.MCTSBot(peer, rollouts, UCB1_EXPLORATION, sims, 10_000, False, 0, False)
             jobs = {
-                "ours": partial(azero.analyze, game, agent),
+                "ours": partial(agent.choose, azero.Position(game), 0),
                 "theirs": partial(bot.step, peer.new_initial_state()),
             }
             seconds = median_seconds(jobs, rounds=max(3, 100_000 // sims))

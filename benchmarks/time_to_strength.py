@@ -2,7 +2,8 @@
 
     python benchmarks/time_to_strength.py POSITIONS.tsv [--minutes 5] [--set KEY=VALUE ...]
 
-It runs the commands as a user would. Peak memory needs Linux or macOS.
+It runs the commands as a user would, and keeps the runs under `runs/`. Peak memory needs
+Linux or macOS.
 """
 
 import argparse
@@ -10,11 +11,11 @@ import json
 import resource
 import statistics
 import sys
-import tempfile
 import time
+from pathlib import Path
 from typing import Any
 
-from timing import azero_command, output_of
+from timing import azero_command, fresh_run_folder, output_of
 
 HEADER = "seed  wall s  mistakes  network alone  score against mcts  peak MB so far"
 
@@ -23,19 +24,20 @@ def ask(*arguments: object) -> Any:
     return json.loads(output_of(azero_command(*arguments, "--json")))
 
 
-def measure(positions: str, minutes: float, seed: int, options: list[str]) -> list[float]:
-    with tempfile.TemporaryDirectory() as run:
-        started = time.perf_counter()
-        budget = ("--minutes", minutes, "--seed", seed)
-        output_of(azero_command("train", "connect4", *budget, "--out", run, *options))
-        wall = time.perf_counter() - started
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-        agent = f"az:checkpoint={run},sims="
-        rates = [
-            ask("eval", "connect4", "--positions", positions, "--agent", f"{agent}{sims}")["rate"]
-            for sims in (600, 0)
-        ]
-        match = ask("compare", "connect4", f"{agent}100", "mcts:sims=1000", "--games", 400)
+def measure(
+    positions: str, run: Path, minutes: float, seed: int, options: list[str]
+) -> list[float]:
+    started = time.perf_counter()
+    budget = ("--minutes", minutes, "--seed", seed)
+    output_of(azero_command("train", "connect4", *budget, "--out", run, *options))
+    wall = time.perf_counter() - started
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    agent = f"az:checkpoint={run},sims="
+    rates = [
+        ask("eval", "connect4", "--positions", positions, "--agent", f"{agent}{sims}")["rate"]
+        for sims in (600, 0)
+    ]
+    match = ask("compare", "connect4", f"{agent}100", "mcts:sims=1000", "--games", 400)
     megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
     return [wall, *rates, match["pairs"][0]["score"], megabytes]
 
@@ -50,10 +52,12 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=5)
     parser.add_argument("--seeds", type=int, default=3)
     arguments, options = parser.parse_known_args()
+    folder = fresh_run_folder("time-to-strength")
     print(HEADER)
     rows = []
     for seed in range(arguments.seeds):
-        rows.append(measure(arguments.positions, arguments.minutes, seed, options))
+        run = folder / f"seed-{seed}"
+        rows.append(measure(arguments.positions, run, arguments.minutes, seed, options))
         show(seed, rows[-1])
     show("median", [statistics.median(column) for column in zip(*rows, strict=True)])
 

@@ -3,12 +3,20 @@
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 
 def azero_command(*arguments: object) -> list[str]:
     return [sys.executable, "-m", "azero", *map(str, arguments)]
+
+
+def fresh_run_folder(name: str) -> Path:
+    """A new folder, so that no earlier run is resumed in place of being timed."""
+    Path("runs").mkdir(exist_ok=True)
+    return Path(tempfile.mkdtemp(prefix=f"{name}-", dir="runs"))
 
 
 def output_of(command: list[str], env: Mapping[str, str] | None = None) -> str:

@@ -78,7 +78,9 @@ def legal(state: Array, params: Array, actions: Array) -> int:
 
 @compiled
 def play(state: Array, params: Array, action: int) -> None:
-    disc = playable_cells(state[MINE] | state[THEIRS], params[BOTTOM], params[BOARD]) & column_cells(action, params[STRIDE])
+    disc = playable_cells(
+        state[MINE] | state[THEIRS], params[BOTTOM], params[BOARD]
+    ) & column_cells(action, params[STRIDE])
     state[MINE], state[THEIRS] = state[THEIRS], state[MINE] | disc
     state[MOVER] = 1 - state[MOVER]
 
@@ -110,7 +112,9 @@ def observe(state: Array, params: Array, planes: Array) -> None:
 
 @compiled
 def winning_action(state: Array, params: Array) -> int:
-    wins = completing_cells(state[MINE], params[STRIDE]) & playable_cells(state[MINE] | state[THEIRS], params[BOTTOM], params[BOARD])
+    wins = completing_cells(state[MINE], params[STRIDE]) & playable_cells(
+        state[MINE] | state[THEIRS], params[BOTTOM], params[BOARD]
+    )
     if wins:
         for column in range(params[WIDTH]):
             if wins & column_cells(column, params[STRIDE]):
@@ -123,7 +127,9 @@ def playout(state: Array, params: Array, stream: Array) -> None:
     mine, theirs, mover = state[MINE], state[THEIRS], state[MOVER]
     width, stride, bottom, board = params[WIDTH], params[STRIDE], params[BOTTOM], params[BOARD]
     while not is_over(mine, theirs, stride, board):
-        disc = playable_cells(mine | theirs, bottom, board) & column_cells(below(stream, width), stride)
+        disc = playable_cells(mine | theirs, bottom, board) & column_cells(
+            below(stream, width), stride
+        )
         if disc:
             mine, theirs, mover = theirs, mine | disc, 1 - mover
     state[MINE], state[THEIRS], state[MOVER] = mine, theirs, mover

@@ -16,9 +16,9 @@ from azero.game.contract import Game, Sizes
 from azero.game.position import Position
 from azero.game.rules import CompiledGame
 from azero.search import Budget, Search, Settings
-from azero.search.driver import node_bytes
+from azero.search.driver import Branch, node_bytes
 from azero.search.settings import GUMBEL, Exploration, FinalMove, Seconds, Selection, Simulations
-from azero.search.tree import ROOT
+from azero.search.tree import NONE, ROOT
 
 MATCH_BYTES = 128 * 2**20
 """An agent plays no more games at once than their trees fit in this."""
@@ -73,29 +73,33 @@ class SearchAgent(Agent):
 
     def choose_all(self, turns: Sequence[Turn]) -> list[int]:
         self._think(turns)
-        return [self.search.conclude(turn.board)[0] for turn in turns]
+        return [action for action, _ in self.search.conclude_all([turn.board for turn in turns])]
 
     def analyze(self, position: Position, seed: int) -> Analysis:
         search = self.search
         started = time.perf_counter()
-        simulations = self._think([Turn(0, position, seed)])
+        if self.budget.seconds is None:
+            self._think([Turn(0, position, seed)])
+            simulations = search.simulations(0)
+        else:
+            simulations = self._think_for(self.budget.seconds, Turn(0, position, seed))
         seconds = time.perf_counter() - started
         best, value = search.conclude(0)
-        moves = tuple(_report(position, edge, child) for edge, child in search.children(0))
+        moves = tuple(_report(position, branch) for branch in search.branches(0))
         proven = bool(search.forest.nodes[0, ROOT]["proven"])
         line = tuple(self._line(position, best))
         return Analysis(position.name(best), value, moves, simulations, seconds, proven, line)
 
-    def _think(self, turns: Sequence[Turn]) -> int:
-        """Search each position, and return the number of simulations in all."""
-        if self.budget.seconds is not None:
-            return sum(self._think_for(self.budget.seconds, turn) for turn in turns)
-        for board, position, seed in turns:
-            self.search.start(board, position, self.budget.simulations, seed)
-        self.search.run()
-        return sum(self.search.simulations(turn.board) for turn in turns)
+    def _think(self, turns: Sequence[Turn]) -> None:
+        if self.budget.seconds is None:
+            self.search.start_all(turns, self.budget.simulations)
+            self.search.run()
+        else:
+            for turn in turns:
+                self._think_for(self.budget.seconds, turn)
 
     def _think_for(self, seconds: float, turn: Turn) -> int:
+        """Search for so long, and return the number of simulations."""
         search, started, total = self.search, time.perf_counter(), 0
         # Sequential halving must know its budget, so it gets ever larger ones while they fit.
         planned = 16 if self.settings.select == GUMBEL else self.budget.simulations
@@ -110,22 +114,14 @@ class SearchAgent(Agent):
 
     def _line(self, position: Position, action: int) -> Iterator[str]:
         """The best move, then the most visited ones, or those that prove the result."""
-        node = ROOT
+        branch = next(each for each in self.search.branches(0) if each.action == action)
         for _ in range(LONGEST_LINE):
-            yield position.name(action)
-            children = self.search.children(0, node)
-            edge, reached = next(pair for pair in children if pair[0]["action"] == action)
-            if reached is None:
+            yield position.name(branch.action)
+            following = [] if branch.node == NONE else self.search.branches(0, branch.node)
+            if not (tried := [each for each in following if each.node != NONE]):
                 return
-            position, node = position.play(action), int(edge["child"])
-            ranked = [
-                (_proves(child, reached), child["visits"], int(edge["action"]))
-                for edge, child in self.search.children(0, node)
-                if child is not None
-            ]
-            if not ranked:
-                return
-            action = max(ranked)[-1]
+            position = position.play(branch.action)
+            branch = max(tried, key=_merit if branch.proven else lambda each: (each.visits,))
 
 
 class AlphaZero(SearchAgent):
@@ -210,18 +206,12 @@ def _checkpoint_path(game: Game[Any], checkpoint: Path | str | None) -> Path:
     )
 
 
-def _report(position: Position, edge: Any, child: Any) -> MoveReport:
-    move, prior = position.name(int(edge["action"])), float(edge["prior"])
-    if child is None:
-        return MoveReport(move, prior)
-    value = float(child["value"][position.seat])
-    return MoveReport(move, prior, int(child["visits"]), value, bool(child["proven"]))
+def _report(position: Position, branch: Branch) -> MoveReport:
+    move = position.name(branch.action)
+    return MoveReport(move, branch.prior, branch.visits, branch.value, branch.proven)
 
 
-def _proves(child: Any, node: Any) -> bool:
-    return bool(
-        node["proven"]
-        and child["proven"]
-        and child["distance"] + 1 == node["distance"]
-        and child["value"][node["seat"]] == node["value"][node["seat"]]
-    )
+def _merit(branch: Branch) -> tuple[float, ...]:
+    """Below a proven node: the best proven result, reached soonest if good and latest if bad."""
+    value = branch.value or 0.0
+    return branch.proven, value, -value * branch.distance, branch.visits

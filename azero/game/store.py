@@ -61,7 +61,8 @@ class StateStore:
     def put(self, slot: int, line: int, position: Position) -> None:
         """Place a position's state in a slot, and its history in a line."""
         self._put_state(slot, position.state)
-        self.states.history[line, : len(position.history)] = position.history
+        if position.history:
+            self.states.history[line, : len(position.history)] = position.history
 
     def reserve(self, slots: int) -> None:
         """Make room for at least `slots` states, keeping those there are."""
@@ -69,7 +70,7 @@ class StateStore:
 
     def _put_state(self, slot: int, state: Any) -> None:
         if self._objects is None:
-            self.states.words[slot].view(np.uint8)[: state.nbytes] = state.view(np.uint8)
+            self.states.words[slot].view(state.dtype)[: len(state)] = state
         else:
             self._objects[slot] = state
 

@@ -2,8 +2,8 @@
 
 import math
 import time
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +25,20 @@ from azero.threads import Pace, stop_if_abandoned
 MAX_BYTES = 2**30
 """The most memory that the trees of one `Search` grow to. After that, they are pruned."""
 _FIRST_NODES = 2**16
+
+
+class Branch(NamedTuple):
+    """An edge of a tree and the node that it leads to, for Python to read."""
+
+    action: int
+    prior: float
+    node: int = NONE
+    value: float | None = None
+    """For the seat that takes the action; under a chance node, for the first seat."""
+    visits: int = 0
+    proven: bool = False
+    distance: int = 0
+    """Once proven: the actions from the node to the end of the game."""
 
 
 class Search:
@@ -83,14 +97,22 @@ class Search:
 
     def start(self, tree: int, position: Position, simulations: int, seed: int) -> None:
         """Begin a search. If `position` follows from the tree's last one, its subtree is kept."""
-        actions = self._way_to(tree, position)
-        if actions is None:
-            self._store.put(FIRST_FREE + tree, tree, position)
-        self._roots[tree] = position
-        self.forest.streams[tree] = seed
-        ply = position.ply if actions is None else NONE
-        way = np.array(actions or (), np.int32)
-        root.start(self.forest, self.states, self.settings, tree, ply, way, simulations)
+        self.start_all([(tree, position, seed)], simulations)
+
+    def start_all(self, searches: Iterable[tuple[int, Position, int]], simulations: int) -> None:
+        """As `start`, for each tree, position and seed, at the cost of one call."""
+        starts, ways = [], []
+        for tree, position, seed in searches:
+            way = self._way_to(tree, position)
+            self._roots[tree] = position
+            if way is None:
+                self._store.put(FIRST_FREE + tree, tree, position)
+                starts.append((tree, position.ply, 0, simulations, seed))
+            else:
+                starts.append((tree, NONE, len(way), simulations, seed))
+                ways += way
+        arrays = np.array(starts, root.START), np.array(ways, np.int32)
+        root.start(self.forest, self.states, self.settings, *arrays)
 
     def run(self, deadline: float = math.inf) -> None:
         """Search until every budget is spent, or until `time.perf_counter()` passes `deadline`."""
@@ -118,23 +140,35 @@ class Search:
 
     def conclude(self, tree: int) -> tuple[int, float]:
         """The action to play, and the value for the seat that plays it."""
-        return verdict.conclude(self.forest, self.settings, tree)
+        return self.conclude_all([tree])[0]
+
+    def conclude_all(self, trees: Sequence[int]) -> list[tuple[int, float]]:
+        verdicts = np.zeros(len(trees), verdict.VERDICT)
+        verdict.conclude(self.forest, self.settings, np.array(trees, np.int64), verdicts)
+        return list(verdicts.tolist())
 
     def simulations(self, tree: int) -> int:
         """How many simulations the tree's latest search has run."""
         return int(self.forest.heads[tree]["simulations"])
 
-    def children(self, tree: int, node: int = ROOT) -> Iterator[tuple[Any, Any]]:
-        """Each `EDGE` of a node, with the `NODE` that it leads to, or None."""
-        nodes = self.forest.nodes[tree]
-        for edge in self.forest.edges[tree, nodes[node]["first"] :][: nodes[node]["width"]]:
-            yield edge, None if edge["child"] == NONE else nodes[edge["child"]]
+    def branches(self, tree: int, node: int = ROOT) -> list[Branch]:
+        """What the search knows of each action of a node."""
+        nodes, edges = self.forest.nodes[tree], self.forest.edges[tree]
+        first, width, seat = (int(nodes[field][node]) for field in ("first", "width", "seat"))
+        edges = edges[first : first + width]
+        children = nodes.take(edges["child"])  # NONE takes the last node, which is ignored
+        columns = (children[field].tolist() for field in ("visits", "proven", "distance"))
+        values = children["value"][:, max(seat, 0)].tolist()
+        return [
+            Branch(action, prior) if child == NONE else Branch(action, prior, child, *facts)
+            for (action, child, prior), *facts in zip(edges.tolist(), values, *columns, strict=True)
+        ]
 
     def _precompile(self) -> None:
         common = (self.forest, self.states, self.settings)
-        precompile(root.start, *common, 0, 0, np.zeros(0, np.int32), 0)
+        precompile(root.start, *common, np.zeros(0, root.START), np.zeros(0, np.int32))
         precompile(root.survey, self.forest, 0)
-        precompile(verdict.conclude, self.forest, self.settings, 0)
+        self.conclude_all([])
         if self._evaluator is None:
             precompile(simulate_with_rollouts, *common, 0)
         else:

@@ -27,8 +27,9 @@ def sequential_halving(tree: Tree, settings: Settings) -> int:
 @inline
 def due(contenders: int, budget: int, simulation: int) -> int:
     """The visits that the action taken by this simulation should already have."""
-    rounds = max(1, math.ceil(math.log2(contenders)))
-    visits = 0
+    rounds, visits = 1, 0
+    while 1 << rounds < contenders:
+        rounds += 1
     while True:
         each = max(1, budget // (rounds * contenders))
         if simulation < each * contenders or contenders <= 2:  # the last two share what is left
@@ -43,15 +44,16 @@ def best_contender(tree: Tree, settings: Settings, visits_due: int) -> int:
     """The best scorer among the actions nearest to `visits_due`, from below if there are any."""
     root = tree.nodes[ROOT]
     scale, untried_value = value_scale(tree), mixed_value(tree)
-    best, best_rank = 0, (False, False, -math.inf, -math.inf)
+    best, best_rank, best_score = 0, (False, False, -(2**62)), -math.inf
     for index in range(root.width):
         edge, extra = tree.edges[index], tree.root_edges[index]
         lost = settings.solver and edge.child != NONE and is_lost(tree.nodes[edge.child], root.seat)
         behind = visits_due - (visits_of(tree, edge) - extra.earlier_visits)
-        score = extra.noise + improved_logit(tree, index, scale, untried_value)
-        rank = (not lost, behind >= 0, -float(abs(behind)), score)
-        if rank > best_rank:
-            best, best_rank = index, rank
+        rank = (not lost, behind >= 0, -abs(behind))
+        if rank >= best_rank:
+            score = extra.noise + improved_logit(tree, index, scale, untried_value)
+            if rank > best_rank or score > best_score:
+                best, best_rank, best_score = index, rank, score
     return best
 
 

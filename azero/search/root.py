@@ -1,5 +1,7 @@
 """What happens to a tree between simulations: a new search, a move played, or no room left."""
 
+import numpy as np
+
 from azero.game import states as rules
 from azero.game.contract import OVER
 from azero.game.states import States
@@ -26,6 +28,16 @@ MOST_VISITS = 2**31 - 2
 """Visits add up over reused searches, and must not outgrow their 32 bits."""
 NOISE_CONCENTRATION = 10.0
 """Dirichlet alpha times the number of legal actions; about what AlphaZero used in each game."""
+
+START = np.dtype(
+    [
+        ("line", "i8"),
+        ("ply", "i8"),  # at which to plant the tree afresh, or NONE to keep it
+        ("actions", "i8"),  # how many to follow from its root
+        ("simulations", "i8"),
+        ("seed", "u8"),
+    ]
+)
 
 
 @inline
@@ -107,22 +119,18 @@ def keep_subtree(tree: Tree, states: States, links: Array, top: int, least_visit
 
 
 @kernel
-def start(
-    forest: Forest,
-    states: States,
-    settings: Settings,
-    line: int,
-    ply: int,
-    actions: Array,
-    simulations: int,
-) -> None:
-    """Plant a tree at `ply`, unless that is NONE; then follow `actions`, and begin a search."""
-    tree = tree_at(forest, line)
-    if ply != NONE:
-        plant(tree, states, ply)
-    for action in actions:
-        advance(forest, tree, states, settings, action)
-    begin(tree, states, settings, simulations)
+def start(forest: Forest, states: States, settings: Settings, starts: Array, ways: Array) -> None:
+    """Carry out each `START`. `ways` holds their actions, one list after another."""
+    first = 0
+    for each in starts:
+        tree = tree_at(forest, each.line)
+        tree.stream[0] = each.seed
+        if each.ply != NONE:
+            plant(tree, states, each.ply)
+        for action in ways[first : first + each.actions]:
+            advance(forest, tree, states, settings, action)
+        first += each.actions
+        begin(tree, states, settings, each.simulations)
 
 
 @kernel

@@ -21,6 +21,11 @@ HOPELESS = -1e12
 
 GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 
+# Most counts are small, and looking these up is several times faster than working them out. A
+# child that the tree had no room to finish has no visit, so 0 stands for 1.
+_COUNTS = np.arange(2048).clip(min=1)
+_ROOTS_OF_LOGS, _INVERSE_ROOTS = np.sqrt(np.log(_COUNTS)), 1 / np.sqrt(_COUNTS)
+
 
 @inline
 def select(tree: Tree, index: int, settings: Settings) -> int:
@@ -64,21 +69,24 @@ def puct(tree: Tree, node: Record, settings: Settings, noisy: bool) -> int:
 def ucb1(tree: Tree, node: Record, settings: Settings) -> int:
     """Each action once, in random order; then the one with the greatest Q + c sqrt(ln N / n)."""
     edges, seat = edges_of(tree, node), max(node.seat, 0)
-    untried = 0
-    for edge in edges:
-        untried += edge.child == NONE
-    if untried:
-        skip, chosen = below(tree.stream, untried), 0
+    if node.visits + node.pending <= node.width:
+        untried = 0
         for edge in edges:
+            untried += edge.child == NONE
+        skip = below(tree.stream, untried)
+        for index, edge in enumerate(edges):
             skip -= edge.child == NONE
-            chosen += skip >= 0
-        return int(node.first + chosen)
+            if skip < 0:
+                return int(node.first + index)
     # The node's first visit was its own evaluation, which chose no action.
-    scale = settings.exploration * math.sqrt(math.log(node.visits + node.pending - 1))
+    scale = settings.exploration * root_of_log(node.visits + node.pending - 1)
     best, best_score = 0, -math.inf
     for index, edge in enumerate(edges):
+        if edge.child == NONE:  # it was pruned
+            return int(node.first + index)
         child = tree.nodes[np.uint64(edge.child)]
-        score = action_value(child, seat, settings) + scale / math.sqrt(child.visits + child.pending)
+        bonus = scale * inverse_root(child.visits + child.pending)
+        score = action_value(child, seat, settings) + bonus
         best, best_score = either(score > best_score, index, best), max(score, best_score)
     return int(node.first + best)
 
@@ -101,3 +109,17 @@ def action_value(child: Record, seat: int, settings: Settings) -> float:
     if settings.solver:
         value = either(is_lost(child, seat), HOPELESS, value)
     return value
+
+
+@inline
+def root_of_log(count: int) -> float:
+    if np.uint64(count) < len(_COUNTS):
+        return float(_ROOTS_OF_LOGS[np.uint64(count)])
+    return math.sqrt(math.log(count))
+
+
+@inline
+def inverse_root(count: int) -> float:
+    if np.uint64(count) < len(_COUNTS):
+        return float(_INVERSE_ROOTS[np.uint64(count)])
+    return 1 / math.sqrt(count)

@@ -2,12 +2,16 @@
 
 import math
 
+import numpy as np
+
 from azero.game.contract import WORST
 from azero.jit import Array, inline, kernel
 from azero.search.halving import best_contender, improved_logit, mixed_value, value_scale
 from azero.search.settings import GUMBEL, Settings
 from azero.search.solver import best_proven_child, is_lost, merit
 from azero.search.tree import NONE, ROOT, Forest, Tree, tree_at, visits_of
+
+VERDICT = np.dtype([("action", "i8"), ("value", "f8")])  # the value is for the seat to move
 
 
 @inline
@@ -104,9 +108,10 @@ def valued_node(tree: Tree, best: int) -> int:
 
 
 @kernel
-def conclude(forest: Forest, settings: Settings, line: int) -> tuple[int, float]:
-    """The action to play in a tree, and the value for the seat that plays it."""
-    tree = tree_at(forest, line)
-    best = best_edge(tree, settings, forest.weights)
-    value = tree.nodes[valued_node(tree, best)].value[tree.nodes[ROOT].seat]
-    return tree.edges[best].action, value
+def conclude(forest: Forest, settings: Settings, lines: Array, verdicts: Array) -> None:
+    """Write the `VERDICT` of each tree in `lines`."""
+    for index, line in enumerate(lines):
+        tree = tree_at(forest, line)
+        best = best_edge(tree, settings, forest.weights)
+        verdicts[index].action = tree.edges[best].action
+        verdicts[index].value = tree.nodes[valued_node(tree, best)].value[tree.nodes[ROOT].seat]

@@ -28,7 +28,7 @@ def searched(game, evaluator, settings, simulations, moves="", **options):
 
 
 def visits(search, tree=0):
-    return [0 if child is None else int(child["visits"]) for _, child in search.children(tree)]
+    return [branch.visits for branch in search.branches(tree)]
 
 
 def live_nodes(search):
@@ -81,9 +81,9 @@ def test_puct_equals_its_definition(connect4, moves):
 @pytest.mark.parametrize(
     ("select", "network", "signature"),
     [
-        ("puct", True, None),
-        ("gumbel", True, None),
-        ("ucb1", False, None),
+        ("puct", True, [95, 145, 144, 90, 325, 123, 78]),
+        ("gumbel", True, [47, 47, 327, 47, 47, 158, 327]),
+        ("ucb1", False, [98, 36, 234, 277, 220, 102, 33]),
     ],
 )
 def test_the_search_has_not_changed(connect4, select, network, signature):
@@ -209,7 +209,7 @@ def test_root_noise_is_fresh_for_each_move_and_leaves_the_priors_alone(graph):
         # Where all values are equal, visits go by the noisy priors.
         shares = np.divide(visits(search), sum(visits(search)))
         assert shares == pytest.approx(0.25 / 3 + 0.75 * noise, abs=0.02)
-        assert [edge["prior"] for edge, _ in search.children(0)] == pytest.approx([1 / 3] * 3)
+        assert [branch.prior for branch in search.branches(0)] == pytest.approx([1 / 3] * 3)
         position = position.play(0)
     assert len(np.unique(noises, axis=0)) == 3
 
@@ -226,7 +226,7 @@ def test_virtual_loss_spreads_a_batch_for_every_seat_and_is_taken_back(connect4,
     search.start(0, search._roots[0], 7, 0)
     arguments = search.forest, search.states, search.settings, search._batch, search._cache
     assert batch.gather(*arguments) == 7
-    assert max(child["pending"] for _, child in search.children(0)) <= 2
+    assert max(live_nodes(search)[branch.node]["pending"] for branch in search.branches(0)) <= 2
     batch.absorb(*arguments, np.zeros((7, 7), "f4"), np.zeros((7, 2), "f4"))
     assert not live_nodes(search)["pending"].any()
 
@@ -268,8 +268,8 @@ def test_the_cache_tells_movers_and_legal_actions_apart():
     )
     evaluator = lambda rows: (np.tile([0, 0, 1], (len(rows), 1)), [[0.5, -0.5]] * len(rows))  # noqa: E731
     search = searched(game, evaluator, Settings.of("ucb1"), 3)
-    assert [child["value"][0] for _, child in search.children(0)] == [0.5, -0.5, 0.5]
-    priors = [next(search.children(0, edge["child"]))[0]["prior"] for edge, _ in search.children(0)]
+    assert [branch.value for branch in search.branches(0)] == [0.5, -0.5, 0.5]
+    priors = [search.branches(0, branch.node)[0].prior for branch in search.branches(0)]
     assert priors == pytest.approx([0.5, 0.5, 1 / (1 + np.e)])
 
 
@@ -287,9 +287,9 @@ def test_trees_in_a_batch_search_as_they_would_alone_even_in_a_used_slot(connect
 
 def subtree(search, node=0):
     return [
-        (int(edge["action"]), child["visits"], child["value"][0], subtree(search, edge["child"]))
-        for edge, child in search.children(0, node)
-        if child is not None
+        (branch.action, branch.visits, branch.value, subtree(search, branch.node))
+        for branch in search.branches(0, node)
+        if branch.node != NONE
     ]
 
 
@@ -327,7 +327,7 @@ def test_a_full_tree_still_answers(connect4, network):
     assert search.simulations(0) == sum(visits(search)) == 1000
     assert search.forest.nodes.shape[1] == 16
     assert search.conclude(0)[0] == 0, "it blocks"
-    assert all(edge["child"] == NONE or edge["child"] < 16 for edge, _ in search.children(0))
+    assert all(branch.node < 16 for branch in search.branches(0))
 
 
 def test_counts_and_values_hold_at_two_million_visits():
