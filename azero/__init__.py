@@ -9,13 +9,16 @@ if TYPE_CHECKING:
     from azero.agents.registry import load_agent as load_agent
     from azero.agents.searching import AlphaZero as AlphaZero
     from azero.arena.analysis import analyze as analyze
+    from azero.arena.balance import balance as balance
     from azero.arena.comparison import compare as compare
     from azero.arena.mistakes import evaluate as evaluate
     from azero.errors import AzeroError as AzeroError
     from azero.game.check import check as check
     from azero.game.contract import Game as Game
+    from azero.game.new import new_game as new_game
     from azero.game.position import Position as Position
     from azero.game.registry import load_game as load_game
+    from azero.records import read_record as read_record
 
 # Names are imported on first use, so that `azero --help` does not wait for Numba.
 _HOMES = {
@@ -26,11 +29,14 @@ _HOMES = {
     "Game": "game.contract",
     "Position": "game.position",
     "analyze": "arena.analysis",
+    "balance": "arena.balance",
     "check": "game.check",
     "compare": "arena.comparison",
     "evaluate": "arena.mistakes",
     "load_agent": "agents.registry",
     "load_game": "game.registry",
+    "new_game": "game.new",
+    "read_record": "records",
 }
 __all__ = list(_HOMES)
 

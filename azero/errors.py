@@ -16,6 +16,18 @@ class NetworkError(AzeroError):
     """A network or evaluator gave numbers that cannot be used."""
 
 
+RESIGNED = "resigned"
+"""The reason of a `Forfeit` that is no fault."""
+
+
+class Forfeit(AzeroError):
+    """An agent gives up a game, or cannot go on with it. In a match it loses that game."""
+
+    def __init__(self, agent: object, reason: str) -> None:
+        super().__init__(f"{agent} {reason}")
+        self.reason = reason
+
+
 def unknown(kind: str, name: str, valid: Iterable[str]) -> AzeroError:
     """The error for a name that is not among `valid`, with the nearest ones that are."""
     choices = sorted(valid)
@@ -23,6 +35,12 @@ def unknown(kind: str, name: str, valid: Iterable[str]) -> AzeroError:
         return AzeroError(f"unknown {kind} {name!r}; did you mean {' or '.join(nearest)}?")
     remedy = f"choose from {', '.join(choices)}" if choices else "there are none"
     return AzeroError(f"unknown {kind} {name!r}; {remedy}")
+
+
+def require_range(name: str, value: float, least: float, most: float) -> None:
+    """Refuse a setting that is out of range, or NaN."""
+    if not least <= value <= most:
+        raise AzeroError(f"{name} must be from {least:,} to {most:,}, not {value}")
 
 
 def summary(error: BaseException) -> str:

@@ -1,6 +1,7 @@
 """Reading users' files, and writing ours so that a crash never leaves half of one."""
 
 import hashlib
+import io
 import os
 import sys
 import types
@@ -25,14 +26,35 @@ def write_atomically(path: Path, data: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
+def write_new(path: Path, data: bytes) -> None:
+    """Make a file, and its folder. One that is there already is never replaced."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("xb") as file:
+            file.write(data)
+    except FileExistsError:
+        raise AzeroError(f"{path} already exists; choose another name") from None
+
+
+def require_small(path: Path, most_bytes: int) -> None:
+    if path.is_file() and path.stat().st_size > most_bytes:
+        raise AzeroError(f"{path} is over the limit of {most_bytes >> 20} MB")
+
+
 def read_text(path: Path) -> str:
     """The contents of a UTF-8 text file."""
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return decode(path.read_bytes(), str(path))
     except OSError as error:
         raise AzeroError(f"cannot read {path}: {error.strerror}") from error
+
+
+def decode(data: bytes, name: str) -> str:
+    """UTF-8 as text, with any kind of line end."""
+    try:
+        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
-        raise AzeroError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+        raise AzeroError(f"{name} is not UTF-8 text; save it as UTF-8") from error
 
 
 def import_file(path: Path) -> types.ModuleType:

@@ -14,12 +14,21 @@ from azero.errors import AzeroError, unknown
 _NAME_END = re.compile(r":(?![\\/])")
 # A comma only separates options where a key follows, so that a path may hold one.
 _OPTION_END = re.compile(r",(?=\s*[\w-]+\s*=)")
+# A command line may hold anything, so it takes the rest of the spec.
+_COMMAND = re.compile(r"(?:^|,)\s*cmd\s*=", re.IGNORECASE)
+
+
+def split_spec(spec: str) -> tuple[str, str]:
+    """The name in a spec, and all that follows its colon."""
+    name, *rest = _NAME_END.split(spec, maxsplit=1)
+    return name.strip(), "".join(rest)
 
 
 def parse_spec(spec: str) -> tuple[str, dict[str, str]]:
     """The name in a spec, and its options as text."""
-    name, *rest = _NAME_END.split(spec, maxsplit=1)
-    text = rest[0].strip(" ,") if rest else ""
+    name, text = split_spec(spec)
+    text, *command = _COMMAND.split(text, maxsplit=1)
+    text = text.strip(" ,")
     options: dict[str, str] = {}
     for option in _OPTION_END.split(text) if text else ():
         key, equals, value = option.partition("=")
@@ -29,7 +38,9 @@ def parse_spec(spec: str) -> tuple[str, dict[str, str]]:
         if key in options:
             raise AzeroError(f"{spec!r} sets {key} twice; keep one")
         options[key] = value.strip()
-    return name.strip(), options
+    if command:
+        options["cmd"] = command[0].strip()
+    return name, options
 
 
 def format_spec(name: str, options: Mapping[str, object]) -> str:
@@ -59,11 +70,15 @@ def convert_options(
     for key, text in options.items():
         if key not in defaults:
             raise unknown(f"option of {name}", key, defaults)
-        try:
-            converted[key] = TypeAdapter(hints.get(key, type(defaults[key]))).validate_python(text)
-        except ValidationError as error:
-            raise invalid(error, f"{name}:{key}") from None
+        converted[key] = convert_text(f"{name}:{key}", hints.get(key, type(defaults[key])), text)
     return converted
+
+
+def convert_text(setting: str, kind: Any, text: str) -> Any:
+    try:
+        return TypeAdapter(kind).validate_python(text)
+    except ValidationError as error:
+        raise invalid(error, setting) from None
 
 
 def invalid(error: ValidationError, setting: str = "") -> AzeroError:

@@ -8,7 +8,7 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextvars import ContextVar
 from typing import TypeVar
 
-from azero.errors import AzeroError
+from azero.errors import require_range
 
 T = TypeVar("T")
 
@@ -51,8 +51,7 @@ def count_workers(requested: int | None) -> int:
         if hasattr(os, "sched_getaffinity"):
             return len(os.sched_getaffinity(0))
         return os.cpu_count() or 1
-    if not 1 <= requested <= MAX_WORKERS:
-        raise AzeroError(f"workers must be from 1 to {MAX_WORKERS}, not {requested}")
+    require_range("workers", requested, 1, MAX_WORKERS)
     return requested
 
 

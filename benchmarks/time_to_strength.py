@@ -7,21 +7,14 @@ Linux or macOS.
 """
 
 import argparse
-import json
 import resource
 import statistics
-import sys
 import time
 from pathlib import Path
-from typing import Any
 
-from timing import azero_command, fresh_run_folder, output_of
+from timing import azero_command, fresh_run_folder, json_of, megabytes, output_of
 
 HEADER = "seed  wall s  mistakes  network alone  score against mcts  peak MB so far"
-
-
-def ask(*arguments: object) -> Any:
-    return json.loads(output_of(azero_command(*arguments, "--json")))
 
 
 def measure(
@@ -31,15 +24,14 @@ def measure(
     budget = ("--minutes", minutes, "--seed", seed)
     output_of(azero_command("train", "connect4", *budget, "--out", run, *options))
     wall = time.perf_counter() - started
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    peak = megabytes(resource.getrusage(resource.RUSAGE_CHILDREN))
     agent = f"az:checkpoint={run},sims="
     rates = [
-        ask("eval", "connect4", "--positions", positions, "--agent", f"{agent}{sims}")["rate"]
+        json_of("eval", "connect4", "--positions", positions, "--agent", f"{agent}{sims}")["rate"]
         for sims in (600, 0)
     ]
-    match = ask("compare", "connect4", f"{agent}100", "mcts:sims=1000", "--games", 400)
-    megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
-    return [wall, *rates, match["pairs"][0]["score"], megabytes]
+    match = json_of("compare", "connect4", f"{agent}100", "mcts:sims=1000", "--games", 400)
+    return [wall, *rates, match["pairs"][0]["score"], peak]
 
 
 def show(label: object, row: list[float]) -> None:

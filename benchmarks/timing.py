@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import json
 import statistics
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 
 def azero_command(*arguments: object) -> list[str]:
@@ -25,6 +27,15 @@ def output_of(command: list[str], env: Mapping[str, str] | None = None) -> str:
     if done.returncode:
         sys.exit(done.stderr)
     return done.stdout
+
+
+def json_of(*arguments: object) -> Any:
+    return json.loads(output_of(azero_command(*arguments, "--json")))
+
+
+def megabytes(usage: Any) -> float:
+    """The peak memory in a report of resources used."""
+    return float(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 
 
 def median_seconds(jobs: Mapping[str, Callable[[], object]], rounds: int) -> dict[str, float]:

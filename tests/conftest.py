@@ -1,4 +1,6 @@
 import io
+import os
+import shutil
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -86,3 +88,16 @@ def python(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds an outside program. Without it a test is skipped, except in CI."""
+
+    def find(name):
+        found = shutil.which(name) or shutil.which(name, path="/usr/games")
+        if found is None:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+        return found
+
+    return find

@@ -10,7 +10,7 @@ from azero.game.check import require_sound
 from azero.game.contract import Game
 from azero.game.identity import Identity
 from azero.game.registry import load_game
-from azero.networks.checkpoint import file_name
+from azero.networks.finding import default_run
 from azero.threads import count_workers
 
 from .directory import RunDirectory, RunState
@@ -58,9 +58,9 @@ def train(
     if network is not None:
         name = network if isinstance(network, str) else getattr(network, "__name__", "Net")
         overrides |= {"network.kind": "custom", "network.name": name.rpartition(":")[2]}
-    recipe, has_budget = resolve_recipe(game, Path(config) if config else None, overrides)
     require_sound(game)
-    directory = RunDirectory(Path(out or Path("runs", file_name(game.spec))).expanduser())
+    recipe, has_budget = resolve_recipe(game, Path(config) if config else None, overrides)
+    directory = RunDirectory(Path(out or default_run(game)).expanduser())
 
     with directory.claimed():
         schedule = Schedule(minutes=recipe.minutes, iterations=recipe.iterations)
@@ -93,6 +93,11 @@ def _resumed(
 ) -> RunState:
     """The saved run with the budget asked for, provided that nothing else has changed."""
     saved.game.require_same(asked.game, f"the run in {directory.path}", "choose another --out")
+    if saved.game.was_edited(asked.game):
+        raise AzeroError(
+            f"the rules of {asked.game.spec} have been edited since the run in {directory.path} "
+            "began; undo the edit, or choose another --out"
+        )
     if changes := saved.recipe.differences(asked.recipe):
         raise AzeroError(
             f"the run in {directory.path} has another recipe ({'; '.join(changes)}); resume it "

@@ -13,7 +13,8 @@ from azero.errors import AzeroError
 from azero.files import PARTIAL_SUFFIX, write_atomically
 from azero.game.identity import Identity
 from azero.jit import Array
-from azero.networks.checkpoint import LATEST, Checkpoint
+from azero.networks.checkpoint import Checkpoint
+from azero.networks.finding import LATEST
 from azero.storage import load_arrays, save_arrays
 
 from .moves import Moves

@@ -1,6 +1,7 @@
 """The training loop: iterations on a schedule, with their saves, logs and strength tests."""
 
 import contextlib
+import logging
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -9,6 +10,7 @@ from typing import Any
 import torch
 
 from azero.game.contract import Game, Sizes
+from azero.game.openspiel import OpenSpielGame
 from azero.game.rules import CompiledGame
 from azero.jit import Array
 from azero.jit.random import derive_seed
@@ -29,6 +31,7 @@ FEWEST_ITERATIONS = 30
 STRENGTH_SHARE = 0.05
 """It also skips strength tests while they have taken more than this share of its time."""
 SNAPSHOTS = 4
+COMPILED_SIMULATION_SECONDS = 1e-6
 
 
 class Loop:
@@ -47,6 +50,8 @@ class Loop:
         self._directory, self._state = directory, state
         # Threads cannot share out rules that hold the GIL.
         threads = workers if isinstance(game, CompiledGame) else 1
+        self._cores = workers
+        self._could_be_compiled = not isinstance(game, CompiledGame | OpenSpielGame)
         self._hardware = _describe_hardware(device, workers)
         torch.manual_seed(derive_seed(state.recipe.seed, "network"))
         module = build_module(Sizes.of(game), state.recipe.network, factory)
@@ -88,6 +93,9 @@ class Loop:
         trainer, spent = self._trainer, self._state.spent
         iteration = spent.iterations + 1
         moves, metrics = trainer.play(iteration, self._selfplay_seconds())
+        if self._could_be_compiled:
+            self._could_be_compiled = False
+            _tell_what_compiling_gains(metrics, self._cores)
         spent.games += moves.games
         spent.positions += moves.positions
         if moves.positions:
@@ -128,6 +136,7 @@ class Loop:
             game=state.game,
             architecture=state.recipe.network,
             ranges=dict(trainer.ranges),
+            exploration=state.recipe.selfplay.exploration,
             made=made,
         )
         checkpoint = Checkpoint(header, trainer.learner.weights(), trainer.graph)
@@ -136,6 +145,17 @@ class Loop:
             self._directory.save_snapshot(checkpoint)
         state.shards, state.metrics_bytes = list(trainer.window.shards), metrics_bytes
         self._directory.save(state, trainer.state())
+
+
+def _tell_what_compiling_gains(metrics: Mapping[str, float], cores: int) -> None:
+    network = metrics["speed/network_share"]
+    search = COMPILED_SIMULATION_SECONDS * metrics["speed/simulations_per_second"]
+    logging.getLogger("azero").warning(
+        "These rules are plain Python, and take %.0f%% of self-play's time. Compiled, self-play "
+        "would be about %.0f times as fast; docs/tutorial.md shows how.",
+        100 * (1 - network),
+        cores / min(1, network + search),
+    )
 
 
 def _passes_a_mark(before: float, after: float, marks: int) -> bool:

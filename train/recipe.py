@@ -1,5 +1,5 @@
-"""A recipe: every setting of a run. Each layer overrides the one before: the defaults here, the
-game's TOML file, the user's file, and single settings."""
+"""A recipe: every setting of a run. Each layer overrides the one before: the defaults here,
+what the game's sizes suggest, the game's TOML file, the user's file, and single settings."""
 
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -11,9 +11,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from azero.errors import AzeroError, unknown
 from azero.files import read_text
 from azero.game.contract import Game
+from azero.game.registry import built_in_games
 from azero.networks.checkpoint import Architecture
 from azero.search.settings import Exploration, Selection, Simulations
 from azero.specs import invalid
+
+from .suggestions import suggest_settings
 
 
 class Section(BaseModel):
@@ -82,7 +85,11 @@ def resolve_recipe(
 ) -> tuple[Recipe, bool]:
     """The recipe for a game, and whether the user chose its budget."""
     shipped = Path(__file__).parent / "recipes" / f"{game.name}.toml"
-    defaults = [{"minutes": DEFAULT_MINUTES}, _read(shipped) if shipped.is_file() else {}]
+    is_built_in = game.source is None and game.name in built_in_games()
+    defaults = [
+        {"minutes": DEFAULT_MINUTES, **suggest_settings(game)},
+        _read(shipped) if is_built_in else {},
+    ]
     chosen = [_read(config) if config else {}, dict(flatten(overrides))]
     known = dict(flatten(Recipe().model_dump()))
     nested: dict[str, Any] = {}

@@ -106,6 +106,7 @@ class Trainer:
             for name in ("positions", "simulations", "evaluations")
         }
         metrics["speed/selfplay_seconds"] = elapsed
+        metrics["speed/network_share"] = total["network_seconds"] / count / elapsed
         for name in ("policy_shift", "value_shift"):
             metrics[f"memory/{name}"] = total[name] / total["positions"]
         if finished.games:

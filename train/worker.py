@@ -38,7 +38,7 @@ class Delivery:
     finished: Moves
     unfinished: Moves
     tally: dict[str, float]
-    """The fields of `TALLY`, and the number of `evaluations`."""
+    """The fields of `TALLY`, the number of `evaluations`, and their `network_seconds`."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Worker:
             search.step()
             stop_if_abandoned()
         counts = {name: tally[name].item() for name in TALLY.names or ()}
-        counts["evaluations"] = search.evaluations
+        counts |= {"evaluations": search.evaluations, "network_seconds": search.evaluator_seconds}
         return Delivery(*session.record.take(np.arange(tally["rows"])).split(), counts)
 
     def _session(self, unfinished: Moves) -> Session:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from azero.errors import Forfeit
 from azero.game.position import Position
 
 
@@ -60,9 +61,15 @@ class Agent(ABC):
     def choose(self, position: Position, seed: int) -> int:
         """One of `position.legal`. Any randomness should come from `seed`."""
 
-    def choose_all(self, turns: Sequence[Turn]) -> list[int]:
+    def choose_all(self, turns: Sequence[Turn]) -> Sequence[int | Forfeit]:
         """An action for each turn. An agent that gains from batches overrides this."""
-        return [self.choose(turn.position, turn.seed) for turn in turns]
+        choices: list[int | Forfeit] = []
+        for turn in turns:
+            try:
+                choices.append(self.choose(turn.position, turn.seed))
+            except Forfeit as forfeit:
+                choices.append(forfeit)
+        return choices
 
     def analyze(self, position: Position, seed: int) -> Analysis:
         """The chosen move, with the reasons for it if the agent has any."""
@@ -78,6 +85,10 @@ class Agent(ABC):
 
     def seated(self, boards: int) -> "Agent":
         """This agent, remembering no earlier game, ready to play on so many boards."""
+        return self
+
+    def varied(self) -> "Agent":
+        """This agent, made to play different games from one position if it would not by itself."""
         return self
 
     def __str__(self) -> str:

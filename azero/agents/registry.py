@@ -11,12 +11,14 @@ from azero.errors import AzeroError, unknown
 from azero.evaluators import Evaluator
 from azero.game.contract import Game
 from azero.game.registry import load_game
+from azero.gtp.opponent import OutsideEngine
 from azero.specs import convert_options, format_spec, parse_spec
 
 AgentLike: TypeAlias = str | Agent | Evaluator
 
 AGENTS: dict[str, Callable[..., Agent]] = {
-    agent.name: agent for agent in (AlphaZero, RolloutMCTS, FlatRollouts, EveryVisit, RandomAgent)
+    agent.name: agent
+    for agent in (AlphaZero, RolloutMCTS, FlatRollouts, EveryVisit, RandomAgent, OutsideEngine)
 }
 
 

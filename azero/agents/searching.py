@@ -15,6 +15,7 @@ from azero.evaluators import Evaluator
 from azero.game.contract import Game, Sizes
 from azero.game.position import Position
 from azero.game.rules import CompiledGame
+from azero.networks.finding import require_checkpoint
 from azero.search import Budget, Search, Settings
 from azero.search.driver import Branch, node_bytes
 from azero.search.settings import GUMBEL, Exploration, FinalMove, Seconds, Selection, Simulations
@@ -23,6 +24,8 @@ from azero.search.tree import NONE, ROOT
 MATCH_BYTES = 128 * 2**20
 """An agent plays no more games at once than their trees fit in this."""
 LONGEST_LINE = 20
+VARIETY = 0.25
+"""The root noise of an agent that must not repeat itself."""
 
 Nodes = Annotated[int, Field(ge=4, le=2**30)]
 Leaves = Annotated[int, Field(ge=1, le=4096)]
@@ -68,8 +71,15 @@ class SearchAgent(Agent):
         _ = agent.search
         return agent
 
+    def varied(self) -> Self:
+        agent = copy.copy(self)
+        if self.evaluator is not None:  # rollouts vary by themselves
+            agent.settings = self.settings._replace(noise=VARIETY)
+        return agent
+
     def choose(self, position: Position, seed: int) -> int:
-        return self.choose_all([Turn(0, position, seed)])[0]
+        self._think([Turn(0, position, seed)])
+        return self.search.conclude(0)[0]
 
     def choose_all(self, turns: Sequence[Turn]) -> list[int]:
         self._think(turns)
@@ -128,7 +138,8 @@ class AlphaZero(SearchAgent):
     """Tree search guided by a trained network.
 
     `evaluator` is your own function from observations to logits and values. Without one, the
-    network comes from `checkpoint`; without that, it is the one that ships for the game.
+    network comes from `checkpoint`; without that, it is the one that ships for the game, or else
+    that of the game's default run directory.
     """
 
     name = "az"
@@ -160,7 +171,9 @@ class AlphaZero(SearchAgent):
             from azero.evaluators.loading import load_evaluator  # only this agent needs ONNX
             from azero.networks.checkpoint import Checkpoint
 
-            loaded = Checkpoint.load(_checkpoint_path(game, checkpoint), game)
+            loaded = Checkpoint.load(require_checkpoint(game, checkpoint), game)
+            if exploration is None and select in ("puct", "gumbel"):
+                exploration = loaded.header.exploration
             evaluator = load_evaluator(loaded, Sizes.of(game), precision, device, network)
         elif checkpoint is not None:
             raise AzeroError("give an evaluator or a checkpoint, not both")
@@ -191,19 +204,6 @@ class RolloutMCTS(SearchAgent):
     ) -> None:
         settings = Settings.of(select, exploration, solver, reuse, final)
         super().__init__(game, None, settings, Budget.of(sims, seconds, default=1000), nodes)
-
-
-def _checkpoint_path(game: Game[Any], checkpoint: Path | str | None) -> Path:
-    from azero.networks.checkpoint import shipped_checkpoint
-
-    if checkpoint is not None:
-        return Path(checkpoint).expanduser()
-    if shipped := shipped_checkpoint(game.spec):
-        return shipped
-    raise AzeroError(
-        f"no trained agent ships for {game.spec}; train one with azero train and use "
-        "az:checkpoint=RUN, or use the agent mcts"
-    )
 
 
 def _report(position: Position, branch: Branch) -> MoveReport:

@@ -1,5 +1,6 @@
 """Asking an agent about one position."""
 
+from pathlib import Path
 from typing import Any
 
 from azero.agents.base import Analysis
@@ -9,6 +10,7 @@ from azero.game.contract import CHANCE, Game
 from azero.game.position import Position
 from azero.game.registry import load_game
 from azero.jit.random import derive_seed
+from azero.records import read_record
 
 
 def analyze(
@@ -17,19 +19,40 @@ def analyze(
     *,
     moves: str = "",
     board: str | None = None,
+    record: str | Path | None = None,
+    at: int | None = None,
     seed: int = 0,
 ) -> Analysis:
-    """What `agent` thinks after `moves`, played from the start or from `board`."""
-    game = load_game(game)
-    position = find_position(game, moves, board)
-    loaded = load_agent(agent, game)
+    """What `agent` thinks after `moves`, played from the start, from `board` or from `record`.
+
+    `at` takes only so many of the record's moves.
+    """
+    return analyze_position(find_position(game, moves, board, record, at), agent, seed)
+
+
+def analyze_position(position: Position, agent: AgentLike = "az", seed: int = 0) -> Analysis:
+    loaded = load_agent(agent, position.game)
     if (outcome := position.outcome) is not None:
         return Analysis(None, outcome[position.turn], proven=True, outcome=outcome)
     require_choice(position)
     return loaded.seated(1).analyze(position, derive_seed(seed))
 
 
-def find_position(game: Game[Any], moves: str = "", board: str | None = None) -> Position:
+def find_position(
+    game: str | Game[Any],
+    moves: str = "",
+    board: str | None = None,
+    record: str | Path | None = None,
+    at: int | None = None,
+) -> Position:
+    if record is not None:
+        if board is not None:
+            raise AzeroError("give a board or a record, not both")
+        read = read_record(record, game)
+        return (read.position if at is None else read.at(at)).after(moves)
+    if at is not None:
+        raise AzeroError("at counts the moves of a record; give a record too")
+    game = load_game(game)
     return (Position(game) if board is None else Position.from_board(game, board)).after(moves)
 
 

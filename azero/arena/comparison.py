@@ -3,15 +3,17 @@
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from azero.agents.base import Agent
 from azero.agents.registry import AgentLike, load_agent
-from azero.arena.match import Fixture, Played, play_games
+from azero.arena.archive import Archive
+from azero.arena.match import MAX_GAMES, Fixture, Played, count_forfeits, play_games
 from azero.arena.openings import draw_openings
 from azero.arena.statistics import elo, score_interval
-from azero.errors import AzeroError
+from azero.errors import AzeroError, require_range
 from azero.game.contract import Game
 from azero.game.position import Position
 from azero.game.registry import load_game
@@ -19,7 +21,6 @@ from azero.jit.random import derive_seed
 from azero.threads import count_workers
 
 DEFAULT_AGENTS = ("az", "mcts:sims=1000")
-MAX_GAMES = 100_000
 A, B = 0, 1
 
 
@@ -46,6 +47,8 @@ class Pair:
     seconds_a: float
     seconds_b: float
     """Each agent's time for a move on one core. Moves are made in batches, which share it."""
+    forfeits: dict[str, int]
+    """The games that were lost by resigning, crashing and so on, by who did what."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,7 @@ def compare(
     seed: int = 0,
     opening_moves: int | None = None,
     workers: int | None = None,
+    record: str | Path | None = None,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Comparison:
     """Play a match of `games` games between each two agents.
@@ -76,13 +80,13 @@ def compare(
     Args:
         opening_moves: Random moves before the agents take over; by default, the fewest that
             make the openings differ. With 0, every game begins at the true start.
+        record: A folder in which to save each game, after those that are there already.
         on_progress: Given the games played so far and their total, from any thread.
     """
     game = load_game(game)
     if isinstance(agents, str) or len(agents) < 2:
         raise AzeroError("compare needs a list of at least two agents, such as az and mcts")
-    if not 1 <= games <= MAX_GAMES:
-        raise AzeroError(f"games must be from 1 to {MAX_GAMES:,}, not {games}")
+    require_range("games", games, 1, MAX_GAMES)
     if opening_moves is not None and opening_moves < 0:
         raise AzeroError(f"opening moves cannot be {opening_moves}; use 0 or more")
     loaded, threads = [load_agent(agent, game) for agent in agents], count_workers(workers)
@@ -94,11 +98,14 @@ def compare(
     def on_finish() -> None:
         on_progress(next(done), len(matches) * len(fixtures))
 
-    pairs = tuple(
-        _summarise(match, play_games(match, fixtures, threads, on_finish), game.seats)
-        for match in matches
-    )
-    return Comparison(game.spec, games, 1 / max(game.seats, 2), pairs)
+    archive = None if record is None else Archive(Path(record).expanduser())
+    pairs = []
+    for match in matches:
+        played = play_games(match, fixtures, threads, on_finish)
+        pairs.append(_summarise(match, played, game.seats))
+        if archive:
+            archive.save(match, played)
+    return Comparison(game.spec, games, 1 / max(game.seats, 2), tuple(pairs))
 
 
 def _fixtures(openings: Sequence[Position], seats: int, seed: int) -> list[Fixture]:
@@ -138,18 +145,19 @@ def _summarise(agents: Sequence[Agent], played: Sequence[Played], seats: int) ->
         outcome_b=fmean(fmean(rivals) for _, rivals in contests),
         seconds_a=_seconds_a_move(played, A),
         seconds_b=_seconds_a_move(played, B),
+        forfeits=count_forfeits(agents, played),
     )
 
 
 def _values(game: Played, agent: int) -> list[float]:
     """The final values of the seats that an agent had."""
-    outcome = game.position.outcome or ()
+    outcome = game.outcome or ()
     return [value for value, sat in zip(outcome, game.fixture.seating, strict=True) if sat == agent]
 
 
 def _count_distinct(played: Sequence[Played], seats: int) -> int:
     """Games differ if their moves do. With one seat, a game is the two agents' attempts."""
-    lines = [tuple(action for _, action in game.position.retrace()) for game in played]
+    lines = [game.line for game in played]
     return len(set(zip(lines[::2], lines[1::2], strict=True) if seats == 1 else lines))
 
 

@@ -2,6 +2,7 @@
 
 import random
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,11 +10,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from azero.agents.base import Agent, Turn
-from azero.errors import AzeroError
-from azero.game.contract import CHANCE
+from azero.errors import AzeroError, Forfeit
+from azero.game.contract import BEST, CHANCE, WORST
 from azero.game.position import Position
 from azero.jit.random import derive_seed
 from azero.threads import run_side_by_side, stop_if_abandoned
+
+MAX_GAMES = 100_000
 
 
 class Fixture(NamedTuple):
@@ -38,6 +41,20 @@ class Played:
     seconds: dict[int, float] = field(default_factory=dict)
     moves: dict[int, int] = field(default_factory=dict)
     """These two are by the agent's index."""
+    forfeit: tuple[int, str] | None = None
+    """The seat that gave up, and how."""
+
+    @property
+    def outcome(self) -> tuple[float, ...] | None:
+        if self.forfeit is None:
+            return self.position.outcome
+        seats = range(self.position.game.seats)
+        return tuple(WORST if seat == self.forfeit[0] else BEST for seat in seats)
+
+    @property
+    def line(self) -> tuple[int, ...]:
+        """The actions, last first. Games are distinct if these differ."""
+        return tuple(action for _, action in self.position.retrace())
 
     def roll(self) -> None:
         """Let chance move for as long as it is to."""
@@ -88,7 +105,7 @@ def _play_share(
             _move_all(agent, index, playing)
         for board, game in list(playing.items()):
             game.roll()
-            if game.position.is_over:
+            if game.position.is_over or game.forfeit:
                 on_finish()
                 del playing[board]
                 if following := next(waiting, None):
@@ -100,7 +117,9 @@ def _move_all(agent: Agent, index: int, playing: dict[int, Played]) -> None:
     turns = [
         Turn(board, game.position, derive_seed(game.fixture.seed, game.position.ply))
         for board, game in playing.items()
-        if game.position.seat >= 0 and game.fixture.seating[game.position.seat] == index
+        if game.position.seat >= 0
+        and not game.forfeit
+        and game.fixture.seating[game.position.seat] == index
     ]
     if not turns:
         return
@@ -108,13 +127,24 @@ def _move_all(agent: Agent, index: int, playing: dict[int, Played]) -> None:
     actions = agent.choose_all(turns)
     seconds = (time.perf_counter() - started) / len(turns)
     for turn, action in zip(turns, actions, strict=True):
-        require_legal(agent, turn.position, action)
         game = playing[turn.board]
+        if isinstance(action, Forfeit):
+            game.forfeit = turn.position.seat, action.reason
+            continue
+        require_legal(agent, turn.position, action)
         game.position = game.position.play(action)
         game.seconds[index] = game.seconds.get(index, 0) + seconds
         game.moves[index] = game.moves.get(index, 0) + 1
 
 
-def require_legal(agent: Agent, position: Position, action: int) -> None:
+def require_legal(agent: Agent, position: Position, action: int | Forfeit) -> None:
+    if isinstance(action, Forfeit):
+        raise action
     if action not in position.legal:
         raise AzeroError(f"{agent} chose the action {action!r}, which is not in position.legal")
+
+
+def count_forfeits(agents: Sequence[Agent], played: Sequence[Played]) -> dict[str, int]:
+    """How many games were given up, by who gave up and how."""
+    forfeits = [(game.fixture.seating, *game.forfeit) for game in played if game.forfeit]
+    return dict(Counter(f"{agents[seating[seat]]} {how}" for seating, seat, how in forfeits))

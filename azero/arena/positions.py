@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from azero.arena.analysis import require_choice
 from azero.errors import AzeroError
-from azero.files import read_text
-from azero.game.contract import Game
+from azero.files import read_text, require_small
+from azero.game.contract import PASS, Game
 from azero.game.position import Position
 
 MAX_BYTES = 64 * 2**20
@@ -25,8 +25,7 @@ class Problem(NamedTuple):
 
 def read_problems(game: Game[Any], path: Path) -> list[Problem]:
     """Every row of the file. Tabs separate the columns; so may commas or semicolons."""
-    if path.is_file() and path.stat().st_size > MAX_BYTES:
-        raise AzeroError(f"{path} is over the limit of {MAX_BYTES >> 20} MB; split it")
+    require_small(path, MAX_BYTES)
     lines = io.StringIO(read_text(path)).readlines()
     above, delimiter, header = _find_header(path, lines)
     rows = csv.reader(lines[above + 1 :], delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -64,8 +63,11 @@ def _problem(start: Position, cells: dict[str, str]) -> Problem:
             f"a spreadsheet made the moves a number, {moves}; format the column as text"
         )
     position = start.after(moves)
+    names = re.findall(r"[^\s,;]+", cells.get("good", ""))
+    if position.must_pass and PASS not in map(str.lower, names):
+        position = position.after(PASS)
     require_choice(position)
-    good = frozenset(map(position.parse, re.findall(r"[^\s,;]+", cells.get("good", ""))))
+    good = frozenset(map(position.parse, names))
     if not good:
         raise AzeroError("the column good is empty; list every move that keeps the result")
     return Problem(position.without_past(), good, cells.get("group", ""))

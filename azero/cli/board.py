@@ -22,9 +22,11 @@ def draw(position: Position) -> Text:
         (game.cell_of(p.state, action) for p, action in position.retrace() if p.seat >= 0), None
     )
     margin = max(map(len, grid.row_labels), default=0)
+    slanted = grid.look == "hexagons"  # each row lies half a cell further right
+    gap = " " * slanted
     lines = []
     for row in range(grid.rows):
-        line = Text()
+        line = Text(" " * (2 * row if slanted else 0))
         line.append(f" {grid.row_labels[row] if grid.row_labels else '':>{margin}}", "dim")
         for cell in range(row * grid.columns, (row + 1) * grid.columns):
             if cells[cell] == EMPTY:
@@ -32,10 +34,11 @@ def draw(position: Position) -> Text:
             else:
                 style = COLOURS[cells[cell]] + (" reverse" if cell == last else "")
                 line.append(f" {MARKS[cells[cell]]} ", style)
+            line.append(gap)
         lines.append(line)
     if grid.column_labels:
-        labels = "".join(f"{label:>2} " for label in grid.column_labels)
-        lines.append(Text(" " * (margin + 1) + labels, "bright_blue"))
+        labels = "".join(f"{label:>2} {gap}" for label in grid.column_labels)
+        lines.append(Text(" " * (margin + 1 + 2 * grid.rows * slanted) + labels, "bright_blue"))
     return Text("\n").join(lines)
 
 

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from azero.agents.registry import AGENTS
 from azero.game.registry import game_class, game_names
-from azero.networks.checkpoint import shipped_checkpoint
+from azero.networks.finding import shipped_checkpoint
 from azero.specs import defaults_of
 
 
@@ -18,6 +18,10 @@ def catalogue() -> Text:
     for name in game_names():
         note = " A trained agent ships." if shipped_checkpoint(name) else ""
         text.append(_entry(name, game_class(name), note))
+    text.append(f"  {'FILE.py':<13}Your own game. azero new my_game.py writes one to start from.\n")
+    text.append(
+        f"  {'openspiel:':<13}One of OpenSpiel's, as in openspiel:breakthrough,rows=6,columns=6.\n"
+    )
     text.append("\nAgents\n", "bold")
     for name, agent in AGENTS.items():
         text.append(_entry(name, agent))

@@ -72,11 +72,14 @@ def play(
     ] = None,
     seat: Annotated[int, Option(help="Your seat, from 1; 0 to watch.")] = 1,
     seed: Annotated[int | None, Option(help="Repeat the dice and the agent's choices.")] = None,
+    record: Annotated[
+        Path | None, Option(help="Save the game in this new file: .txt, or .sgf for Go.")
+    ] = None,
 ) -> None:
     """Play against an agent in the terminal."""
     from azero.cli.play import play_in_terminal
 
-    play_in_terminal(game, agent, level, seat, seed)
+    play_in_terminal(game, agent, level, seat, seed, record)
 
 
 @app.command()
@@ -90,6 +93,7 @@ def compare(
     opening_moves: Annotated[
         int | None, Option(help="Random moves that start a game; by default, enough to vary it.")
     ] = None,
+    record: Annotated[Path | None, Option(help="Save each game in this folder.")] = None,
     seed: Seed = 0,
     workers: Workers = None,
     json: Json = False,
@@ -105,10 +109,33 @@ def compare(
             games=games,
             seed=seed,
             opening_moves=opening_moves,
+            record=record,
             workers=workers,
             on_progress=on_progress,
         )
     output.show(result, json, lambda: results.comparison(result))
+
+
+@app.command()
+def balance(
+    game: GameSpec,
+    agent: Annotated[
+        str | None,
+        Option("--agent", metavar="AGENT", help="Without sims or seconds, at several strengths."),
+    ] = None,
+    games: Annotated[int, Option(help="Games at each strength.")] = 400,
+    seed: Seed = 0,
+    workers: Workers = None,
+    json: Json = False,
+) -> None:
+    """Find how often each seat wins between equal agents."""
+    from azero.cli import output, results
+
+    with output.progress_bar("Playing") as on_progress:
+        result = azero.balance(
+            game, agent, games=games, seed=seed, workers=workers, on_progress=on_progress
+        )
+    output.show(result, json, lambda: results.balance(result))
 
 
 @app.command()
@@ -119,16 +146,18 @@ def analyze(
     board: Annotated[
         str | None, Option(help="The cells from the top as X, O and -, then the side to move.")
     ] = None,
+    record: Annotated[Path | None, Option(help="A saved game: a list of moves, or SGF.")] = None,
+    at: Annotated[int | None, Option(help="Stop after so many of the record's moves.")] = None,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
     """Show what an agent thinks of a position."""
-    from azero.arena.analysis import find_position
+    from azero.arena.analysis import analyze_position, find_position
     from azero.cli import output, results
 
-    loaded = azero.load_game(game)
-    result = azero.analyze(loaded, agent, moves=moves, board=board, seed=seed)
-    output.show(result, json, lambda: results.analysis(find_position(loaded, moves, board), result))
+    position = find_position(game, moves, board, record, at)
+    result = analyze_position(position, agent, seed)
+    output.show(result, json, lambda: results.analysis(position, result))
 
 
 @app.command("eval")
@@ -163,6 +192,17 @@ def check(
     result = azero.check(game, perft=perft, seed=seed)
     output.show(result, json, lambda: results.check(result))
     raise typer.Exit(0 if result.ok else 1)
+
+
+@app.command()
+def new(file: Annotated[Path, Argument(metavar="FILE.py")]) -> None:
+    """Write a short game in plain Python, to change into your own."""
+    from azero.cli.output import command_line
+
+    path = str(azero.new_game(file))
+    print(f"Wrote {path}. Change its rules into yours, then:\n")
+    for command in ("check", "play", "train"):
+        print(f"  {command_line('azero', command, path)}")
 
 
 @app.command("list")

@@ -3,25 +3,33 @@
 import random
 import sys
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from rich.text import Text
 
 from azero.agents.base import Agent, Analysis
+from azero.agents.levels import DEFAULT_LEVEL, opponent_for
 from azero.agents.registry import load_agent
 from azero.cli import board, output, results
-from azero.errors import AzeroError
+from azero.errors import AzeroError, Forfeit
+from azero.files import write_atomically, write_new
 from azero.game.contract import CHANCE, Game
 from azero.game.position import Position
 from azero.game.registry import load_game
+from azero.records import Record, format_record
 
-LEVELS = {"easy": "mcts:sims=50", "medium": "az:sims=0", "hard": "az", "max": "az:seconds=2"}
 HELP = "Type a move, or: hint, undo, help, quit."
 HINT_MOVES = 5
 
 
 def play_in_terminal(
-    spec: str, agent: str | None, level: str | None, seat: int, seed: int | None
+    spec: str,
+    agent: str | None,
+    level: str | None,
+    seat: int,
+    seed: int | None,
+    record: Path | None,
 ) -> None:
     game = load_game(spec)
     if agent and level:
@@ -30,8 +38,9 @@ def play_in_terminal(
         raise AzeroError(
             f"{game.spec} has no seat {seat}; choose from 1 to {game.seats}, or 0 to watch"
         )
-    opponent = load_agent(agent or LEVELS[level or "hard"], game)
-    TerminalGame(game, opponent, seat - 1, random.Random(seed), agent or "az").run()
+    opponent = load_agent(agent or opponent_for(game, level or DEFAULT_LEVEL), game)
+    adviser = agent or opponent_for(game)
+    TerminalGame(game, opponent, seat - 1, random.Random(seed), adviser).run(record)
 
 
 class TerminalGame:
@@ -43,13 +52,25 @@ class TerminalGame:
         self._game, self._opponent, self._seat, self._rng = game, opponent.seated(1), seat, rng
         self._adviser_spec = adviser
         self._position = Position(game)
+        self._forfeit: tuple[int, str] | None = None
         self._console = output.console()
 
-    def run(self) -> None:
+    def run(self, record: Path | None = None) -> None:
+        """Play until the game ends or the user leaves, saving it in `record` after every move."""
+        if record:
+            write_new(record, format_record(self._record(), record.suffix))
         if self._seat >= 0:
             self._say("You are ", board.mark(self._seat), f", against {self._opponent}. {HELP}")
-        while self._take_turn():
-            pass
+        goes_on = True
+        while goes_on:
+            goes_on = self._take_turn()
+            if record:
+                write_atomically(record, format_record(self._record(), record.suffix))
+
+    def _record(self) -> Record:
+        seats = range(self._game.seats)
+        players = tuple("you" if seat == self._seat else str(self._opponent) for seat in seats)
+        return Record(self._position, players, self._forfeit)
 
     def _take_turn(self) -> bool:
         """Returns False when it is time to stop."""
@@ -62,18 +83,26 @@ class TerminalGame:
             action = position.random_action(self._rng)
             self._say(f"Chance: {position.name(action)}")
             self._position = position.play(action)
+        elif position.must_pass:
+            self._say(board.mark(position.seat), " has to pass.")
+            self._position = position.play(position.legal[0])
         elif position.seat == self._seat:
             self._show_board()
             return self._ask("Your move> ")
         else:
             self._move_for_agent()
-        return True
+        return self._forfeit is None
 
     def _move_for_agent(self) -> None:
         position = self._position
         if self._seat < 0:
             self._show_board()
-        analysis = self._opponent.analyze(position, self._rng.getrandbits(62))
+        try:
+            analysis = self._opponent.analyze(position, self._rng.getrandbits(62))
+        except Forfeit as forfeit:
+            self._forfeit = position.seat, forfeit.reason
+            self._say(board.mark(position.seat), f" {forfeit.reason}, and loses.")
+            return
         view = _view(analysis, "It") if self._opponent.has_opinions else ""
         self._say(board.mark(position.seat), f" plays {analysis.best}. {view}")
         self._position = position.play(position.parse(analysis.best or ""))
@@ -103,7 +132,11 @@ class TerminalGame:
 
     def _undo(self) -> None:
         """Go back to the user's last move."""
-        turns = (before for before, _ in self._position.retrace() if before.seat == self._seat)
+        turns = (
+            before
+            for before, _ in self._position.retrace()
+            if before.seat == self._seat and not before.must_pass
+        )
         if earlier := next(turns, None):
             self._position = earlier
         else:
@@ -117,11 +150,8 @@ class TerminalGame:
 
     @cached_property
     def _adviser(self) -> Agent:
-        """Hints come from the trained agent, however easy the level; without one, the opponent."""
-        try:
-            return load_agent(self._adviser_spec, self._game).seated(1)
-        except AzeroError:
-            return self._opponent.seated(1)
+        """Hints come from a strong agent, however easy the level."""
+        return load_agent(self._adviser_spec, self._game).seated(1)
 
     def _show_board(self) -> None:
         self._say("\n", board.draw(self._position), "\n")

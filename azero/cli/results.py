@@ -7,9 +7,11 @@ from rich.text import Text
 
 from azero.cli import board
 from azero.cli.output import duration, table
+from azero.game.contract import MARKS
 
 if TYPE_CHECKING:
     from azero.agents.base import Analysis
+    from azero.arena.balance import Balance
     from azero.arena.comparison import Comparison, Pair
     from azero.arena.mistakes import Evaluation
     from azero.game.check import CheckResult
@@ -33,7 +35,13 @@ def comparison(result: "Comparison") -> RenderableType:
             f"Elo {pair.elo:+.0f} (95% interval {pair.elo_low:+.0f} to {pair.elo_high:+.0f})\n"
             f"{result.games} games, {pair.distinct_games} distinct"
         )
-        parts += [rows, Text(summary), Text(_verdict(pair, result.par), "bold"), ""]
+        parts += [
+            rows,
+            Text(summary),
+            *_forfeits(pair.forfeits),
+            Text(_verdict(pair, result.par), "bold"),
+            "",
+        ]
     return Group(*parts[:-1])
 
 
@@ -41,6 +49,26 @@ def _verdict(pair: "Pair", par: float) -> str:
     if pair.score_low <= par <= pair.score_high:
         return "These games do not tell the two apart."
     return f"{pair.a if pair.score > par else pair.b} is stronger."
+
+
+def _forfeits(forfeits: dict[str, int]) -> list[Text]:
+    return [Text(f"{what}, and so lost: {count} of the games") for what, count in forfeits.items()]
+
+
+def balance(result: "Balance") -> RenderableType:
+    seats = (f"{mark} wins" for mark, _ in zip(MARKS, result.levels[0].wins, strict=False))
+    rows = table("agent", *seats, "ties", "moves", "cut off", "distinct")
+    notes = [
+        Text(f"{result.games} games each, from the start; X is the first seat. Intervals are 95%.")
+    ]
+    for level in result.levels:
+        shares = (f"{s.share:.1%} ({s.low:.1%}-{s.high:.1%})" for s in level.wins)
+        counts = f"{level.mean_length:.1f}", f"{level.cut_off:,}", f"{level.distinct_games:,}"
+        rows.add_row(level.agent, *shares, f"{level.ties.share:.1%}", *counts)
+        notes += _forfeits(level.forfeits)
+    if result.skipped:
+        notes.append(Text(f"Left out, as too slow: {', '.join(result.skipped)}. Ask with --agent."))
+    return Group(rows, "", *notes)
 
 
 def analysis(position: "Position", result: "Analysis") -> RenderableType:

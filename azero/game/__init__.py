@@ -1,25 +1,34 @@
 """Everything that a game's module imports."""
 
-from azero.errors import AzeroError
-from azero.game.contract import CHANCE, EMPTY, OVER, Game
-from azero.game.grid import Grid, Symmetry
+from azero.errors import AzeroError, require_range
+from azero.game.contract import CHANCE, EMPTY, MARKS, OVER, Game
+from azero.game.grid import Grid, Panel, Symmetry
 from azero.game.position import Position
 from azero.game.rules import CompiledGame, Rules
 from azero.jit import Array, compiled
+from azero.jit.arrays import scratch
+from azero.jit.bits import count_bits, lowest_bit, shifted
 from azero.jit.random import below
 
 __all__ = [
     "CHANCE",
     "EMPTY",
+    "MARKS",
     "OVER",
     "Array",
     "AzeroError",
     "CompiledGame",
     "Game",
     "Grid",
+    "Panel",
     "Position",
     "Rules",
     "Symmetry",
     "below",
     "compiled",
+    "count_bits",
+    "lowest_bit",
+    "require_range",
+    "scratch",
+    "shifted",
 ]

@@ -6,9 +6,9 @@ import traceback
 from dataclasses import dataclass
 from typing import Any
 
-from azero.errors import AzeroError, RulesError, summary
+from azero.errors import RulesError, require_range, summary
 from azero.game import clauses
-from azero.game.contract import CHANCE, Game
+from azero.game.contract import CHANCE, OVER, Game
 from azero.game.grid import Symmetry
 from azero.game.perft import perft as count_sequences
 from azero.game.position import Position
@@ -18,6 +18,7 @@ from azero.game.rules import CompiledGame
 GAMES, SECONDS = 200, 10.0
 """Checking stops after this many games, or after this long."""
 QUICK_GAMES, QUICK_SECONDS = 20, 1.0
+MOVES_TO_FIND_AN_END, MOVES_SHOWN = 20_000, 50
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,7 @@ class CheckResult:
 
 def check(game: str | Game[Any], *, perft: int = 0, seed: int = 0) -> CheckResult:
     """Play random games, testing every rule in every position; then count `perft` moves deep."""
-    if not 0 <= perft <= 1000:
-        raise AzeroError(f"the perft depth must be from 0 to 1000, not {perft}")
+    require_range("the perft depth", perft, 0, 1000)
     return _Checker(game, seed).run(GAMES, SECONDS, perft)
 
 
@@ -55,6 +55,7 @@ class _Checker:
     def __init__(self, game: str | Game[Any], seed: int) -> None:
         self._game, self._rng = game, random.Random(seed)
         self._moves: list[str] = []
+        self._outcomes: set[object] = set()
         self._games = self._positions = self._cut_off = 0
 
     def run(self, games: int, seconds: float, depth: int) -> CheckResult:
@@ -73,7 +74,8 @@ class _Checker:
         except Exception as error:
             if isinstance(self._game, str):
                 raise  # the spec was wrong, not the game
-            problem = f"{_rule_at_fault(error)} raised {summary(error)}"
+            line = _line_at_fault(error, self._game)
+            problem = f"{_rule_at_fault(error)} raised {summary(error)}{line}"
         name = self._game if isinstance(self._game, str) else self._game.spec
         tallies = self._games, self._positions, self._cut_off
         return CheckResult(name, problem is None, problem, tuple(self._moves), *tallies, counts)
@@ -84,6 +86,25 @@ class _Checker:
         deadline = time.perf_counter() + seconds
         while self._games < games and time.perf_counter() < deadline:
             self._play_one(game, symmetries, deadline + seconds)
+        if self._games == self._cut_off and len(self._outcomes) <= 1:
+            self._require_an_end(game)
+
+    def _require_an_end(self, game: Game[Any]) -> None:
+        """No checked game ended by the rules, or there was no time for one: play some unchecked."""
+        moves = 0
+        while moves < MOVES_TO_FIND_AN_END:
+            position = Position(game)
+            while not position.is_over:
+                position = position.play(position.random_action(self._rng)).without_past()
+            self._outcomes.add(position.outcome)
+            if game.to_move(position.state) == OVER or len(self._outcomes) > 1:
+                return
+            moves += position.ply
+        del self._moves[MOVES_SHOWN:]
+        raise RulesError(
+            f"the game never ends: every random game was still open at max_moves "
+            f"({game.max_moves:,}); make to_move give OVER, or let outcome score an open game"
+        )
 
     def _play_one(self, game: Game[Any], symmetries: list[Symmetry], deadline: float) -> None:
         """One game, and beside it the same game under each symmetry."""
@@ -96,6 +117,7 @@ class _Checker:
             self._positions += 1
             if position.is_over:
                 self._games += 1
+                self._outcomes.add(position.outcome)
                 self._cut_off += game.to_move(position.state) != position.seat
                 return
             action = position.random_action(self._rng)
@@ -113,3 +135,11 @@ def _rule_at_fault(error: Exception) -> str:
         if isinstance(frame.f_locals.get("self"), Game):
             return frame.f_code.co_name
     return "a rule"
+
+
+def _line_at_fault(error: Exception, game: Game[Any]) -> str:
+    """The last line of the user's file that an error passed through."""
+    file = str(game.source.resolve()) if game.source else None
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == file]
+    return f" (line {lines[-1]})" if lines else ""

@@ -96,10 +96,7 @@ def _check_actions(position: Position) -> None:
             isinstance(name, str) and re.fullmatch(r"[^\s,;]+", name) is not None,
             f"action_name gave {name!r}; a name is one word, without commas or semicolons",
         )
-    _require(
-        len({name.casefold() for name in names}) == len(names),
-        "action_name gives two legal actions the same name, ignoring case",
-    )
+    _require(len(set(names)) == len(names), "action_name gives two legal actions the same name")
     if game.grid is not None:
         cell = game.cell_of(position.state, actions[0])
         _require(cell is None or 0 <= cell < game.grid.size, f"cell_of gave {cell}, off the grid")

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from types import MappingProxyType
 from typing import Generic, NamedTuple, TypeVar
 
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from azero.errors import AzeroError
-from azero.game.grid import Grid, Symmetry
+from azero.game.grid import Grid, Panel, Symmetry
 from azero.specs import format_spec
 
 State = TypeVar("State")
@@ -29,6 +30,8 @@ BEST, WORST = 1.0, -1.0
 
 MARKS = "XOYZ"
 """How the seats are written on a board."""
+PASS = "pass"
+"""The name of a move that a record may leave out, where it is the only legal one."""
 
 
 class Game(ABC, Generic[State]):
@@ -49,9 +52,15 @@ class Game(ABC, Generic[State]):
     """The shape of the network's input. Convolutions need (planes, rows, columns)."""
     grid: Grid | None = None
     """The board, if there is one. A game with a grid also defines `cells`."""
+    komi: float | None = None
+    """In Go and its kin: the points given to the second seat. GTP and SGF pass it on."""
+    loose_options: tuple[str, ...] = ()
+    """The parameters that may differ from those that a network was trained with."""
     name: str = ""
+    source: Path | None = None
+    """The user's file that defines the game."""
     options: Mapping[str, object] = MappingProxyType({})
-    """The parameters that differ from their defaults. `load_game` sets these two."""
+    """The parameters that differ from their defaults. `load_game` sets these three."""
 
     @abstractmethod
     def initial(self) -> State:
@@ -92,7 +101,10 @@ class Game(ABC, Generic[State]):
         return -1
 
     def playout(self, state: State, seed: int) -> State:
-        """The end of a random game from `state`, where the game has a faster or wiser way."""
+        """The end of a random game from `state`, where the game has a faster or wiser way.
+
+        Only its `outcome` is used.
+        """
         raise NotImplementedError
 
     def is_sampled(self, state: State) -> bool:
@@ -123,7 +135,7 @@ class Game(ABC, Generic[State]):
     # Notation and drawing
 
     def action_name(self, state: State, action: int) -> str:
-        """How people write a legal action, or an outcome of chance: one word, in any case."""
+        """How people write a legal action, or an outcome of chance, as one word."""
         return str(action)
 
     def cells(self, state: State) -> Sequence[int]:
@@ -141,6 +153,14 @@ class Game(ABC, Generic[State]):
     def describe(self, state: State) -> str:
         """The state as text, for a game without a grid."""
         return str(state)
+
+    def panels(self, state: State) -> Sequence[Panel]:
+        """The state as a picture, for a game without a grid. The browser prefers it to text."""
+        return ()
+
+    def lead(self, state: State) -> float | None:
+        """In a game of points for two: how far the first seat is ahead, were it to end here."""
+        return None
 
     @property
     def spec(self) -> str:

@@ -1,13 +1,33 @@
 """Board geometry: cells, their names, and the symmetries of a board."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from azero.jit import Array
+
+Look: TypeAlias = Literal["marks", "discs", "holes", "points", "hexagons"]
+"""Marks or discs in squares, discs in a frame of holes, stones on crossing lines, or a rhombus."""
+
+
+class Panel(NamedTuple):
+    """A number to draw in a box, for a game that has no grid. Places and sizes are in boxes."""
+
+    number: int
+    caption: str
+    column: int
+    row: int
+    columns: int = 1
+    rows: int = 1
+    seat: int | None = None
+    """Whose it is."""
+    action: int | None = None
+    """What a click on it plays, if that is legal."""
+    goal: int | None = None
+    """With a goal the number is a bar that fills up; without, it is a heap of seeds."""
 
 
 class Symmetry(NamedTuple):
@@ -28,12 +48,13 @@ class Grid:
     column_labels: tuple[str, ...] = ()
     row_labels: tuple[str, ...] = ()
     """From the top row down. Empty where moves do not name a row."""
+    look: Look = "marks"
 
     @classmethod
-    def lettered(cls, rows: int, columns: int) -> "Grid":
+    def lettered(cls, rows: int, columns: int, look: Look = "marks") -> "Grid":
         """A grid whose top left cell is `a1`."""
         numbers = tuple(str(row + 1) for row in range(rows))
-        return cls(rows, columns, tuple(ascii_lowercase[:columns]), numbers)
+        return cls(rows, columns, tuple(ascii_lowercase[:columns]), numbers, look)
 
     @property
     def size(self) -> int:
@@ -44,19 +65,27 @@ class Grid:
         return self.column_labels[column] + self.row_labels[row]
 
     def symmetry(
-        self, turn: Callable[[Array], Array], planes: int, actions: Array | None = None
+        self,
+        turn: Callable[[Array], Array],
+        planes: int | Sequence[int],
+        actions: Array | int = 0,
     ) -> Symmetry:
         """The symmetry that applies `turn`, such as `np.fliplr`, to each plane of the observation.
 
-        Actions are taken to be cells, unless `actions` gives the image of each.
+        Args:
+            planes: How many there are; or, if they change places, the image of each.
+            actions: The image of each action. Or, where the first actions are the cells, how many
+                others follow them and stay as they are, such as a pass.
         """
         cells = np.argsort(turn(np.arange(self.size).reshape(self.rows, self.columns)).ravel())
-        observation = (np.arange(planes)[:, None] * self.size + cells).ravel()
-        return Symmetry(observation, cells if actions is None else actions)
+        order = np.arange(planes) if isinstance(planes, int) else np.array(planes)
+        if isinstance(actions, int):
+            actions = np.append(cells, self.size + np.arange(actions))
+        return Symmetry((order[:, None] * self.size + cells).ravel(), actions)
 
-    def symmetries(self, planes: int) -> list[Symmetry]:
+    def symmetries(self, planes: int, other_actions: int = 0) -> list[Symmetry]:
         """Every rotation and reflection of the grid, for a game whose actions are its cells."""
         turns: list[Callable[[Array], Array]] = [np.fliplr, np.flipud, np.flip]
         if self.rows == self.columns:
             turns += [np.transpose, np.rot90, lambda a: np.rot90(a, 3), lambda a: np.flip(a).T]
-        return [self.symmetry(turn, planes) for turn in turns]
+        return [self.symmetry(turn, planes, other_actions) for turn in turns]

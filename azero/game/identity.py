@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from azero.errors import AzeroError
 from azero.game.contract import CHANCE, Game, Sizes
 from azero.game.position import Position
+from azero.game.source import digest_of_rules
 from azero.jit.random import derive_seed
 
 PROBE_MOVES = 1000
@@ -23,6 +24,8 @@ class Identity(BaseModel, frozen=True):
 
     spec: str
     behaviour: str
+    code: str | None = None
+    """Of a user's file. It shows an edit that matters only in positions too rare to be played."""
 
     @classmethod
     def of(cls, game: Game[Any]) -> Self:
@@ -31,7 +34,11 @@ class Identity(BaseModel, frozen=True):
             for numbers in _behaviour(position):
                 # Rounded, because processors differ in the last bits of a logarithm.
                 digest.update(np.rint(np.asarray(numbers, float) * 1000).astype("<i8").tobytes())
-        return cls(spec=game.spec, behaviour=digest.hexdigest()[:16])
+        code = digest_of_rules(game.source) if game.source else None
+        return cls(spec=game.spec, behaviour=digest.hexdigest()[:16], code=code)
+
+    def was_edited(self, other: "Identity") -> bool:
+        return None not in (self.code, other.code) and self.code != other.code
 
     def require_same(self, other: "Identity", owner: str, remedy: str) -> None:
         """Refuse to use `owner`, which was made for this game, with another."""

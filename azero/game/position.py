@@ -3,12 +3,14 @@
 import copy
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
+
 from azero.errors import AzeroError, RulesError
-from azero.game.contract import CHANCE, EMPTY, MARKS, OVER, Game
+from azero.game.contract import CHANCE, EMPTY, MARKS, OVER, PASS, Game
 
 _SEPARATORS = re.compile(r"[\s,;]*")
 _WORD = re.compile(r"[^\s,;]{1,20}")
@@ -29,7 +31,8 @@ class Position:
         action: int | None = None,
     ) -> None:
         self.game = game
-        self.state = game.initial() if state is None and previous is None else state
+        self.is_start = state is None and previous is None
+        self.state = game.initial() if self.is_start else state
         self.previous = previous
         """The position before this one, which undoes a move."""
         self.action = action
@@ -77,7 +80,8 @@ class Position:
         game, state = self.game, self.state
         actions = tuple(game.legal(state))
         if self.history and self.seat != CHANCE:
-            actions = tuple(a for a in actions if not game.forbids(state, a, self.history))
+            history: Any = np.array(self.history, np.int64)
+            actions = tuple(a for a in actions if not game.forbids(state, a, history))
         if not actions:
             raise RulesError("the game is not over, but there is no legal action")
         return actions
@@ -91,6 +95,32 @@ class Position:
     def moves(self) -> list[str]:
         """The moves that led here, outcomes of chance included, in the game's notation."""
         return [before.name(action) for before, action in reversed(list(self.retrace()))]
+
+    @property
+    def board(self) -> str:
+        """The cells and the side to move, as `from_board` reads them."""
+        cells = self.game.cells(self.state)
+        return (
+            "".join("-" if cell == EMPTY else MARKS[cell] for cell in cells)
+            + " "
+            + MARKS[self.turn]
+        )
+
+    @property
+    def origin(self) -> "Position":
+        """Where `moves` begin: the start, or the last board that was set up."""
+        return [self, *(before for before, _ in self.retrace())][-1]
+
+    @property
+    def must_pass(self) -> bool:
+        return self.seat >= 0 and len(self.legal) == 1 and self.name(self.legal[0]) == PASS
+
+    def path(self) -> list["Position"]:
+        """Every position of the game so far, set-ups included, ending with this one."""
+        path = [self]
+        while previous := path[-1].previous:
+            path.append(previous)
+        return path[::-1]
 
     def retrace(self) -> Iterator[tuple["Position", int]]:
         """Each earlier position and the action played there, latest first, back to a set-up."""
@@ -117,7 +147,13 @@ class Position:
 
     def with_turn(self, seat: int) -> "Position":
         """The same board with `seat` to move, for a move out of turn."""
-        return Position(self.game, self.game.arrange(self.game.cells(self.state), seat), self)
+        return self if seat == self.seat else self.with_cells(self.game.cells(self.state), seat)
+
+    def with_cells(self, cells: Sequence[int], seat: int) -> "Position":
+        """A board that is set up in the course of a game."""
+        position = Position(self.game, self.game.arrange(cells, seat), self)
+        position.turn = seat
+        return position
 
     def without_past(self) -> "Position":
         """A copy that plays alike, but lets go of the earlier positions, to save memory."""
@@ -127,24 +163,38 @@ class Position:
 
     def parse(self, move: str) -> int:
         """The legal action that `move` names."""
-        action = self._actions_by_name().get(move.strip().casefold())
-        if action is None:
+        action, length = self._read(move.strip(), 0)
+        if action is None or length < len(move.strip()):
             raise self._refuse(move.strip())
         return action
 
     def after(self, moves: str) -> "Position":
-        """The position after a list of moves, separated by spaces, commas or nothing."""
-        position, text, start = self, moves.casefold(), 0
-        while (start := _SEPARATORS.match(text, start).end()) < len(text):  # type: ignore[union-attr]
-            actions = position._actions_by_name()
-            name = max((n for n in actions if text.startswith(n, start)), key=len, default="")
-            if not name:
-                raise position._refuse(_WORD.match(text, start).group())  # type: ignore[union-attr]
-            position, start = position.play(actions[name]), start + len(name)
+        """The position after a list of moves, separated by spaces, commas or nothing.
+
+        A forced pass may be left out.
+        """
+        position, start = self, 0
+        while (start := _SEPARATORS.match(moves, start).end()) < len(moves):  # type: ignore[union-attr]
+            action, length = position._read(moves, start)
+            if action is None and position.must_pass:
+                action = position.legal[0]
+            if action is None:
+                raise position._refuse(_WORD.match(moves, start).group())  # type: ignore[union-attr]
+            position, start = position.play(action), start + length
         return position
 
-    def _actions_by_name(self) -> dict[str, int]:
-        return {self.name(action).casefold(): action for action in self.legal}
+    def _read(self, text: str, start: int) -> tuple[int | None, int]:
+        """The action with the longest name that stands at `start`, and the length of that name.
+
+        Case counts only between names that nothing else tells apart, as bxc3 and Bxc3 in chess.
+        """
+        best, best_rank = None, (0, False)
+        for action in self.legal:
+            name = self.name(action)
+            written = text[start : start + len(name)]
+            if written.lower() == name.lower() and (len(name), written == name) > best_rank:
+                best, best_rank = action, (len(name), written == name)
+        return best, best_rank[0]
 
     def _refuse(self, move: str) -> AzeroError:
         if self.is_over:

@@ -3,31 +3,48 @@
 import importlib
 import inspect
 import pkgutil
+from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from azero.errors import AzeroError, RulesError, unknown
+from azero.errors import AzeroError, RulesError, summary, unknown
 from azero.files import import_file
 from azero.game.contract import MAX_ACTIONS, MAX_MOVES, MAX_SEATS, Game
-from azero.specs import convert_options, defaults_of, parse_spec
+from azero.game.openspiel import OPENSPIEL, OpenSpielGame
+from azero.specs import convert_options, defaults_of, parse_spec, split_spec
 
-_BUILT_IN = "azero.games"
+_PACKAGE = "azero.games"
+"""The built-in games are its modules. Other packages add theirs as entry points of this name."""
 
 
-def game_names() -> list[str]:
-    """The built-in games: one for each module of `azero.games`."""
-    modules = pkgutil.iter_modules(importlib.import_module(_BUILT_IN).__path__)
+def built_in_games() -> list[str]:
+    modules = pkgutil.iter_modules(importlib.import_module(_PACKAGE).__path__)
     return sorted(module.name for module in modules)
 
 
+def game_names() -> list[str]:
+    """The built-in games, and those that installed packages register."""
+    return sorted({*built_in_games(), *_registered()})
+
+
 def game_class(name: str) -> type[Game[Any]]:
-    """The class of a built-in game, or of the game in a Python file."""
+    """The class of a built-in or registered game, or of the game in a Python file."""
     if name.endswith(".py"):
         return _defined_in(import_file(Path(name).expanduser()), name)
-    if name.lower() not in game_names():
+    if name.lower() in built_in_games():
+        return _defined_in(importlib.import_module(f"{_PACKAGE}.{name.lower()}"), name)
+    if (entry := _registered().get(name.lower())) is None:
+        if Path(f"{name}.py").is_file():
+            raise AzeroError(f"unknown game {name!r}; did you mean {name}.py?")
         raise unknown("game", name, game_names())
-    return _defined_in(importlib.import_module(f"{_BUILT_IN}.{name.lower()}"), name)
+    try:
+        found = entry.load()
+    except Exception as error:
+        raise AzeroError(f"the game {name} failed to load: {summary(error)}") from error
+    if not (isinstance(found, type) and issubclass(found, Game)):
+        raise AzeroError(f"the entry point {entry.value} must be a subclass of azero.Game")
+    return found
 
 
 def load_game(game: str | Game[Any]) -> Game[Any]:
@@ -36,18 +53,53 @@ def load_game(game: str | Game[Any]) -> Game[Any]:
     A game object is returned as it is.
     """
     if isinstance(game, str):
-        name, text = parse_spec(game)
-        factory = game_class(name)
-        options = convert_options(name, factory, text)
-        game = factory(**options)
-        game.name = Path(name).stem if name.endswith(".py") else name.lower()
-        game.options = {
-            key: options[key]
-            for key, default in defaults_of(factory).items()
-            if options.get(key, default) != default
-        }
+        name, rest = split_spec(game)
+        if name.lower() == OPENSPIEL:
+            game = OpenSpielGame(rest)
+        else:
+            path = Path(name).expanduser() if name.endswith(".py") else None
+            options = parse_spec(game)[1]
+            game = _build(game_class(name), path.stem if path else name.lower(), path, options)
     _check_sizes(game)
     return game
+
+
+def variant(game: Game[Any], options: Mapping[str, object]) -> Game[Any]:
+    """The same rules with other parameters; those that are left out take their defaults."""
+    if options == game.options:
+        return game
+    text = {key: str(value) for key, value in options.items()}
+    return load_game(_build(type(game), game.name, game.source, text))
+
+
+def firm_options(game: Game[Any]) -> dict[str, object]:
+    """The parameters that a network must have been trained with."""
+    return {key: value for key, value in game.options.items() if key not in game.loose_options}
+
+
+def _build(
+    factory: type[Game[Any]], name: str, source: Path | None, text: Mapping[str, str]
+) -> Game[Any]:
+    options = convert_options(name, factory, text)
+    try:
+        game = factory(**options)
+    except AzeroError:
+        raise
+    except Exception as error:
+        raise AzeroError(f"{name} could not be set up: {summary(error)}") from error
+    game.name, game.source = name, source
+    game.options = {
+        key: options[key]
+        for key, default in defaults_of(factory).items()
+        if options.get(key, default) != default
+    }
+    return game
+
+
+def _registered() -> dict[str, Any]:
+    from importlib.metadata import entry_points  # slow, and built-in games do without it
+
+    return {entry.name.lower(): entry for entry in entry_points(group=_PACKAGE)}
 
 
 def _defined_in(module: ModuleType, name: str) -> type[Game[Any]]:

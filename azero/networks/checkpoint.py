@@ -1,6 +1,6 @@
 """A trained network with all that is needed to run it, and a record of how it was made."""
 
-import importlib
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -11,11 +11,12 @@ from pydantic import BaseModel, Field
 from azero.errors import AzeroError
 from azero.game.contract import Game
 from azero.game.identity import Identity
+from azero.game.registry import firm_options, variant
 from azero.jit import Array
+from azero.networks.finding import LATEST
+from azero.search.settings import PUCT_EXPLORATION, Exploration
+from azero.specs import parse_spec
 from azero.storage import group, load_arrays, prefixed, save_arrays
-
-LATEST = "latest.safetensors"
-"""The checkpoint that a run directory stands for."""
 
 
 class Architecture(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
@@ -44,6 +45,8 @@ class Header(BaseModel):
     architecture: Architecture
     ranges: dict[str, tuple[float, float]]
     """For int8 inference. Empty if the network must run in fp32."""
+    exploration: Exploration = PUCT_EXPLORATION
+    """The constant of PUCT that the network was trained with."""
     made: Provenance
 
 
@@ -66,21 +69,23 @@ class Checkpoint:
         """Read a checkpoint, or a run directory's latest one, that was trained on `game`."""
         path = path / LATEST if path.is_dir() else path
         header, arrays = load_arrays(path, "checkpoint", Header)
-        header.game.require_same(Identity.of(game), str(path), "train one with azero train")
+        _require_trained_on(game, header.game, path)
         weights = group("weights", arrays)
         if "graph" not in arrays or not all(np.isfinite(w).all() for w in weights.values()):
             raise AzeroError(f"{path} is a damaged checkpoint")
         return cls(header, weights, arrays["graph"].tobytes() or None)
 
 
-def shipped_checkpoint(spec: str) -> Path | None:
-    """The trained agent that ships for a game's spec, if there is one."""
-    folder = Path(importlib.import_module("azero.checkpoints").__path__[0])
-    path = folder / f"{file_name(spec)}.safetensors"
-    return path if path.is_file() else None
-
-
-def file_name(spec: str) -> str:
-    """A spec as a name that every file system takes: `connect4-width8-height7`."""
-    safe = "".join(c if c.isalnum() or c in "._" else "-" for c in spec.replace("=", ""))
-    return safe.strip("-.")
+def _require_trained_on(game: Game[Any], trained: Identity, path: Path) -> None:
+    if game.loose_options:
+        loose = {k: v for k, v in parse_spec(trained.spec)[1].items() if k in game.loose_options}
+        game = variant(game, firm_options(game) | loose)
+    present = Identity.of(game)
+    trained.require_same(present, str(path), "train one with azero train")
+    if trained.was_edited(present):
+        logging.getLogger("azero").warning(
+            "%s has been edited since %s was trained. It plays alike in random games, so the "
+            "network is used.",
+            game.source,
+            path,
+        )

@@ -22,7 +22,7 @@ from azero.search.simulate import simulate_with_rollouts
 from azero.search.tree import EDGE, HEAD, NODE, NONE, ROOT, ROOT_EDGE, Forest
 from azero.threads import Pace, stop_if_abandoned
 
-MAX_BYTES = 2**30
+MAX_BYTES = 700 * 2**20
 """The most memory that the trees of one `Search` grow to. After that, they are pruned."""
 _FIRST_NODES = 2**16
 
@@ -89,6 +89,7 @@ class Search:
         self._pace = Pace()
         self.evaluations = 0
         """How many observations the evaluator has been given."""
+        self.evaluator_seconds = 0.0
         self._precompile()
 
     @property
@@ -180,8 +181,10 @@ class Search:
         arguments = (self.forest, self.states, self.settings, self._batch, self._cache)
         if rows := batch.gather(*arguments):
             observations = self._batch.observations[:rows]
+            started = time.perf_counter()
             logits, values = evaluator(observations.reshape(rows, *self.game.observation_shape))
             self.evaluations += rows
+            self.evaluator_seconds += time.perf_counter() - started
             logits = _checked("logits", logits, (rows, self.game.actions))
             values = _checked("values", values, (rows, self.game.seats))
             batch.absorb(*arguments, logits, values)

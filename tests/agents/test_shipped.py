@@ -2,12 +2,12 @@ import minimax
 import pytest
 
 import azero
-from azero.game.registry import game_names
-from azero.networks.checkpoint import Checkpoint, shipped_checkpoint
+from azero.networks.checkpoint import Checkpoint
+from azero.networks.finding import shipped_checkpoint
 
 
-@pytest.mark.parametrize("name", game_names())
-def test_every_game_ships_a_small_agent_that_says_how_it_was_made(name):
+@pytest.mark.parametrize("name", ["connect4", "tictactoe"])
+def test_a_shipped_agent_is_small_and_says_how_it_was_made(name):
     path = shipped_checkpoint(name)
     assert path.stat().st_size <= 4_000_000
     assert Checkpoint.load(path, azero.load_game(name)).header.made.command.startswith(

@@ -10,8 +10,18 @@ from azero.game.identity import Identity
 from azero.game.registry import game_names
 
 
-@pytest.mark.parametrize("spec", [*game_names(), "connect4:width=8,height=7"])
-def test_built_in_games_keep_the_contract(spec):
+@pytest.mark.parametrize(
+    "spec",
+    [
+        *game_names(),
+        "connect4:width=8,height=7",
+        "hex:size=3,swap=true",
+        "othello:size=6",
+        "pig:players=4,target=20",
+    ],
+)
+def test_built_in_games_keep_the_contract(spec, monkeypatch):
+    monkeypatch.setattr("azero.game.check.SECONDS", 1.5)
     assert azero.check(spec).problem is None
 
 
@@ -23,6 +33,13 @@ def test_toy_games_keep_the_contract(graph, nodes):
 def test_games_that_are_cut_off_are_counted(graph):
     result = azero.check(graph(toys.LOOP))
     assert result.cut_off == result.games > 0
+    assert "never ends" in result.problem
+
+
+def test_a_game_may_rely_on_being_cut_off_if_that_is_scored(graph):
+    nodes = {"a": toys.choice(0, "a", "b"), "b": toys.choice(0, "a", "b")}
+    nodes["b"].values = (1,)
+    assert azero.check(graph(nodes)).ok
 
 
 class Fill(Game):

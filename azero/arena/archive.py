@@ -1,0 +1,25 @@
+"""A folder of numbered records, one for each game of a match."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from azero.agents.base import Agent
+from azero.arena.match import Played
+from azero.files import write_new
+from azero.records import Record, format_record, suffix_for
+
+
+class Archive:
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()  # fail now, and not after hours of play
+        self._folder = folder
+
+    def save(self, agents: Sequence[Agent], played: Sequence[Played]) -> None:
+        numbers = (int(path.stem) for path in self._folder.iterdir() if path.stem.isdecimal())
+        for number, game in enumerate(played, start=max(numbers, default=0) + 1):
+            players = tuple(str(agents[index]) for index in game.fixture.seating)
+            suffix = suffix_for(game.position.game)
+            data = format_record(Record(game.position, players, game.forfeit), suffix)
+            write_new(self._folder / f"{number:05}{suffix}", data)

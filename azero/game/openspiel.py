@@ -1,0 +1,146 @@
+"""OpenSpiel's sequential games of perfect information, under our game contract."""
+
+import importlib
+import random
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from azero.errors import AzeroError, summary, unknown
+from azero.game.contract import BEST, CHANCE, MAX_MOVES, OVER, WORST, Game
+from azero.jit import Array
+from azero.specs import convert_text, format_spec, parse_spec
+
+OPENSPIEL = "openspiel"
+_SEATS = {-1: CHANCE, -4: OVER}  # by OpenSpiel's numbers for them
+
+
+class OpenSpielGame(Game[Any]):
+    """`NAME` or `NAME,key=value`: one of OpenSpiel's games, with its parameters."""
+
+    def __init__(self, text: str) -> None:
+        try:
+            pyspiel = importlib.import_module("pyspiel")
+        except ImportError:
+            raise AzeroError("OpenSpiel is not installed; run pip install open_spiel") from None
+        name, _, rest = text.partition(",")
+        self.name = f"{OPENSPIEL}:{(name := name.strip().lower())}"
+        kinds = {kind.short_name: kind for kind in pyspiel.registered_games()}
+        if name not in kinds:
+            raise unknown("OpenSpiel game", name, kinds)
+        self.options = _parameters(name, kinds[name], parse_spec(f"{name}:{rest}")[1])
+        try:
+            self._game = game = pyspiel.load_game(name, self.options)
+            if reason := _why_unplayable(game):
+                raise AzeroError(f"{self.spec} cannot be played here: {reason}")
+            self._lowest, self._highest = game.min_utility(), game.max_utility()
+            shape = tuple(game.observation_tensor_shape())
+            self._observer = importlib.import_module(
+                "open_spiel.python.observation"
+            ).make_observation(game)
+            game.new_initial_state()
+        except pyspiel.SpielError as error:
+            raise AzeroError(f"OpenSpiel refuses {self.spec}: {summary(error)}") from error
+        self.seats = game.num_players()
+        self.actions = max(game.num_distinct_actions(), game.max_chance_outcomes())
+        self.max_moves = min(game.max_history_length(), MAX_MOVES)
+        # Many games show every seat the same board, so the seat to move gets planes of its own.
+        self._shown = int(np.prod(shape))
+        shape = shape if len(shape) == 3 else (self._shown,)
+        self.observation_shape = (shape[0] + self.seats, *shape[1:])
+        self._blanks = np.zeros((self.seats, *self.observation_shape), np.float32)
+        for seat in range(self.seats):
+            self._blanks[seat, shape[0] + seat] = 1
+        self._named: tuple[Any, dict[int, str]] = (None, {})
+
+    @property
+    def spec(self) -> str:
+        return self.name + format_spec("", self.options).replace(":", ",", 1)
+
+    def initial(self) -> Any:
+        return self._game.new_initial_state()
+
+    def to_move(self, state: Any) -> int:
+        player: int = state.current_player()
+        return _SEATS.get(player, player)
+
+    def legal(self, state: Any) -> Sequence[int]:
+        actions: list[int] = state.legal_actions()
+        return actions
+
+    def play(self, state: Any, action: int) -> Any:
+        return state.child(action)
+
+    def outcome(self, state: Any) -> list[float]:
+        """The returns, with the game's own range stretched to ours."""
+        span = (self._highest - self._lowest) or 1
+        stretched = (2 * (value - self._lowest) / span - 1 for value in state.returns())
+        return [min(max(value, WORST), BEST) for value in stretched]
+
+    def observe(self, state: Any) -> Array:
+        seat = state.current_player()
+        self._observer.set_from(state, seat)
+        observation: Array = self._blanks[seat].copy()
+        observation.ravel()[: self._shown] = self._observer.tensor
+        return observation
+
+    def chances(self, state: Any) -> list[float]:
+        probabilities = dict(state.chance_outcomes())
+        return [probabilities[action] for action in state.legal_actions()]
+
+    def playout(self, state: Any, seed: int) -> Any:
+        """On one copy of the state, in place of a copy for each move."""
+        state, rng = state.clone(), random.Random(seed)
+        while actions := state.legal_actions():
+            if state.is_chance_node():
+                state.apply_action(rng.choices(actions, self.chances(state))[0])
+            else:
+                state.apply_action(actions[int(rng.random() * len(actions))])
+        return state
+
+    def action_name(self, state: Any, action: int) -> str:
+        """OpenSpiel's name as one word, with the action's number if the name is not unique."""
+        if self._named[0] is not state:
+            words = {a: _one_word(state.action_to_string(a)) for a in state.legal_actions()}
+            uses = Counter(words.values())
+            self._named = (
+                state,
+                {a: w if w and uses[w] == 1 else f"{w}@{a}" for a, w in words.items()},
+            )
+        return self._named[1][action]
+
+    def describe(self, state: Any) -> str:
+        return str(state).rstrip()
+
+
+def _one_word(name: str) -> str:
+    return re.sub(r"[\s,;]+", "_", name.strip())
+
+
+def _parameters(name: str, kind: Any, text: dict[str, str]) -> dict[str, Any]:
+    """The parameters that differ from their defaults, in the types of those."""
+    defaults = {key.lower(): (key, value) for key, value in kind.parameter_specification.items()}
+    parameters = {}
+    for written, value in sorted(text.items()):
+        if written not in defaults:
+            raise unknown(f"option of {name}", written, defaults)
+        key, default = defaults[written]
+        if (converted := convert_text(f"{name},{key}", type(default), value)) != default:
+            parameters[key] = converted
+    return parameters
+
+
+def _why_unplayable(game: Any) -> str | None:
+    kind = game.get_type()
+    if kind.dynamics.name != "SEQUENTIAL":
+        return "its players do not move in turn"
+    if kind.information.name != "PERFECT_INFORMATION":
+        return "it has hidden information"
+    if kind.chance_mode.name == "SAMPLED_STOCHASTIC":
+        return "it does not tell the probabilities of its chance moves"
+    if not kind.provides_observation_tensor:
+        return "it gives no observation tensor for a network to read"
+    return None

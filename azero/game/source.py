@@ -1,0 +1,33 @@
+"""A digest of the code of a user's game, blind to edits that cannot change its rules."""
+
+import ast
+import hashlib
+from pathlib import Path
+
+from azero.files import read_text
+
+_FOR_PEOPLE = {"action_name", "arrange", "cell_of", "cells", "describe", "lead", "panels"}
+
+
+def digest_of_rules(path: Path) -> str:
+    """Covers the file and the neighbours that it imports, less comments, layout and drawing."""
+    digest, files = hashlib.sha256(), [path]
+    for file in files:
+        tree = _RulesOnly().visit(ast.parse(read_text(file)))
+        digest.update(ast.unparse(tree).encode())
+        for node in ast.walk(tree):
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+            for name in [node.module or ""] if isinstance(node, ast.ImportFrom) else names:
+                neighbour = path.parent / f"{name.replace('.', '/')}.py"
+                if neighbour.is_file() and neighbour not in files:
+                    files.append(neighbour)
+    return digest.hexdigest()[:16]
+
+
+class _RulesOnly(ast.NodeTransformer):
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
+        return None if isinstance(node.value, ast.Constant) else node  # a docstring
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
+        node.body = [each for each in node.body if getattr(each, "name", "") not in _FOR_PEOPLE]
+        return self.generic_visit(node)

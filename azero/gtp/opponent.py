@@ -1,0 +1,127 @@
+"""The `gtp` agent."""
+
+import copy
+from typing import Any, Self
+
+from azero.agents.base import Agent
+from azero.errors import RESIGNED, AzeroError, Forfeit
+from azero.game.contract import EMPTY, PASS, Game
+from azero.game.position import Position
+from azero.gtp import COLOURS
+from azero.gtp.process import EngineFailure, EngineProcess, Refusal
+from azero.search.settings import Seconds
+
+CLEANUP = "kgs-genmove_cleanup"
+"""As `genmove`, but an engine may not pass while it thinks that there are dead stones."""
+
+
+class OutsideEngine(Agent):
+    """An outside program that speaks GTP, as in gtp:cmd=gnugo --mode gtp."""
+
+    name = "gtp"
+    boards = 1
+    parallel = True
+
+    def __init__(self, game: Game[Any], /, *, timeout: Seconds = 120, cmd: str = "") -> None:
+        if not cmd:
+            raise AzeroError("name the engine's command, as in gtp:cmd=gnugo --mode gtp")
+        if game.grid is None or game.grid.rows != game.grid.columns or game.seats != 2:
+            raise AzeroError(f"GTP is for two players on a square board, which {game.spec} is not")
+        self._game, self._grid, self._command, self._timeout = game, game.grid, cmd, timeout
+        self._process: EngineProcess | None = None
+        self._known: list[str] = []
+        self._told: list[str] | None = None
+        """The `play` commands that would bring about the engine's board; None if it is unknown."""
+
+    def seated(self, boards: int) -> Self:
+        agent = copy.copy(self)
+        agent._start()
+        return agent
+
+    def choose(self, position: Position, seed: int) -> int:
+        if position.must_pass:
+            return position.legal[0]
+        process = self._process or self._start()
+        try:
+            self._show(process, position)
+            return self._generate(process, position)
+        except EngineFailure as failure:
+            process.close()
+            self._process = None
+            raise Forfeit(self, str(failure)) from failure
+        except Refusal as refusal:
+            raise Forfeit(self, f"refused a legal command ({refusal})") from refusal
+
+    def _start(self) -> EngineProcess:
+        self._process = process = EngineProcess(self._command, self._timeout)
+        self._told = None
+        try:
+            self._known = process.ask("list_commands").split()
+            process.ask(f"boardsize {self._grid.rows}")
+            if self._game.komi is not None:
+                process.ask(f"komi {self._game.komi}")
+        except EngineFailure as failure:
+            raise AzeroError(
+                f"{self._command!r} {failure} as it started; does it speak GTP?"
+            ) from failure
+        except Refusal as refusal:
+            raise AzeroError(
+                f"{self._command!r} cannot play {self._game.spec}: {refusal}"
+            ) from refusal
+        return process
+
+    def _show(self, process: EngineProcess, position: Position) -> None:
+        """Bring the engine's board to `position`."""
+        origin = position.origin
+        stones = () if origin.is_start else enumerate(self._game.cells(origin.state))
+        plays = [f"play {COLOURS[s]} {self._grid.cell_name(c)}" for c, s in stones if s != EMPTY]
+        plays += reversed([_play(before, action) for before, action in position.retrace()])
+        told, self._told = self._told, None
+        if told is None or told != plays[: len(told)]:
+            process.ask("clear_board")
+            told = []
+        for command in plays[len(told) :]:
+            try:
+                process.ask(command)
+            except Refusal:
+                if not command.endswith(PASS):  # Othello engines pass by themselves
+                    raise
+        self._told = plays
+
+    def _generate(self, process: EngineProcess, position: Position) -> int:
+        told, self._told = self._told or [], None
+        is_go = self._game.komi is not None
+        command = CLEANUP if is_go and CLEANUP in self._known else "genmove"
+        move = process.ask(f"{command} {COLOURS[position.seat]}").lower()
+        if move == "resign":
+            raise Forfeit(self, RESIGNED)
+        try:
+            action = position.parse(move.removesuffix("-pieces"))  # Hex engines say swap-pieces
+        except AzeroError as error:
+            raise Forfeit(self, f"played the illegal move {move[:20]!r}") from error
+        if move == PASS and is_go and command != CLEANUP and "final_status_list" in self._known:
+            dead = process.ask("final_status_list dead").upper().split()
+            return self._capturing_move(position, dead) if dead else action
+        self._told = [*told, _play(position, action)]
+        return action
+
+    def _capturing_move(self, position: Position, dead: list[str]) -> int:
+        """Stones left on the board count as alive, so capture the dead ones for an engine that
+        would pass: take a liberty of theirs, outer ones first."""
+        grid, cells = self._grid, self._game.cells(position.state)
+        places = [
+            divmod(cell, grid.columns)
+            for cell, holder in enumerate(cells)
+            if holder == 1 - position.seat and grid.cell_name(cell) in dead
+        ]
+        touched = {}
+        for action in position.legal:
+            if (cell := self._game.cell_of(position.state, action)) is not None:
+                row, column = divmod(cell, grid.columns)
+                if count := sum(abs(row - r) + abs(column - c) == 1 for r, c in places):
+                    touched[action] = count
+        return min(touched, key=touched.__getitem__, default=position.parse(PASS))
+
+
+def _play(position: Position, action: int) -> str:
+    return f"play {COLOURS[position.seat]} {position.name(action)}"

@@ -1,0 +1,48 @@
+"""A record as text: the moves in the game's notation, under lines such as `# game: connect4`."""
+
+import re
+import textwrap
+from typing import Any
+
+from azero.errors import AzeroError
+from azero.game.contract import MARKS, Game
+from azero.game.position import Position
+from azero.game.registry import load_game
+from azero.records.record import Record, as_recorded
+from azero.specs import parse_spec, split_spec
+
+_COMMENT = re.compile(r"(?<!\S)#(.*)")  # in chess, a # may also end a move
+_MOVE_NUMBER = re.compile(r"(?<!\S)\d+\.(?!\d+\S)\.*")
+
+
+def parse_moves(text: str, game: str | Game[Any]) -> Record:
+    notes: dict[str, str] = {}
+    for comment in _COMMENT.findall(text):
+        key, _, value = (part.strip() for part in comment.partition(":"))
+        if key.lower() == "game" and "game" in notes:
+            raise AzeroError("it holds more than one game; keep each in a file of its own")
+        notes.setdefault(key.lower(), value)
+    loaded = load_game(game)
+    if (spec := notes.get("game", loaded.spec)) != loaded.spec:
+        if split_spec(spec)[0].lower() != loaded.name.lower():
+            raise AzeroError(f"its game line says {spec}, not {loaded.spec}")
+        loaded = as_recorded(game, parse_spec(spec)[1])
+    start = Position.from_board(loaded, notes["board"]) if "board" in notes else Position(loaded)
+    position = start.after(_MOVE_NUMBER.sub(" ", _COMMENT.sub("", text)))
+    return Record(position, tuple(notes.get(mark.lower(), "") for mark in MARKS[: loaded.seats]))
+
+
+def format_moves(record: Record) -> str:
+    position, origin = record.position, record.position.origin
+    notes = {"game": position.game.spec, **dict(zip(MARKS, record.players, strict=False))}
+    if not origin.is_start:
+        notes["board"] = origin.board
+    if record.forfeit:
+        notes["result"] = f"{MARKS[record.forfeit[0]]} {record.forfeit[1]}"
+    elif position.outcome is not None:
+        notes["result"] = " ".join(f"{value + 0:g}" for value in position.outcome)
+    header = [f"# {key}: {' '.join(value.splitlines())}" for key, value in notes.items() if value]
+    moves = textwrap.wrap(
+        " ".join(position.moves), 80, break_long_words=False, break_on_hyphens=False
+    )
+    return "".join(f"{line}\n" for line in header + moves)

@@ -1,0 +1,180 @@
+"""Gomoku, freestyle: five or more in a row wins, and no move is restricted."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from azero.game import (
+    EMPTY,
+    OVER,
+    Array,
+    AzeroError,
+    CompiledGame,
+    Grid,
+    Rules,
+    Symmetry,
+    below,
+    compiled,
+    lowest_bit,
+    require_range,
+    scratch,
+)
+
+# The state: three numbers, then for each seat a word of bits for each row. Blank rows lie before,
+# between and after the two boards, so that looking along a line needs no test for the edge.
+MOVER, WINNER, FREE, FIRST_ROW = range(4)
+MARGIN = 4
+SIZE = 0  # the parameter
+NOBODY = -1
+LARGEST = 19
+MOST_CELLS = LARGEST * LARGEST
+PLANES = 5
+
+
+@compiled
+def top_row(size: int, seat: int) -> int:
+    return FIRST_ROW + MARGIN + seat * (size + MARGIN)
+
+
+@compiled
+def free_cells(state: Array, size: int, row: int) -> int:
+    taken = state[top_row(size, 0) + row] | state[top_row(size, 1) + row]
+    return int(~taken & ((1 << size) - 1))
+
+
+@compiled
+def runs(state: Array, row: int, down: int, across: int) -> tuple[int, int, int, int]:
+    """The cells of a row that have 1, 2, 3 and 4 stones next to them in one direction."""
+    one = state[np.uint64(row + down)] << MARGIN >> (MARGIN + across)
+    two = state[np.uint64(row + 2 * down)] << MARGIN >> (MARGIN + 2 * across) & one
+    three = state[np.uint64(row + 3 * down)] << MARGIN >> (MARGIN + 3 * across) & two
+    four = state[np.uint64(row + 4 * down)] << MARGIN >> (MARGIN + 4 * across) & three
+    return one, two, three, four
+
+
+@compiled
+def completing_along(state: Array, row: int, down: int, across: int) -> int:
+    a1, a2, a3, a4 = runs(state, row, down, across)
+    b1, b2, b3, b4 = runs(state, row, -down, -across)
+    return a4 | a3 & b1 | a2 & b2 | a1 & b3 | b4
+
+
+@compiled
+def completing_cells(state: Array, row: int) -> int:
+    """The cells of a seat's row, taken or not, in which one more of its stones would make five."""
+    straight = completing_along(state, row, 0, 1) | completing_along(state, row, 1, 0)
+    return straight | completing_along(state, row, 1, 1) | completing_along(state, row, 1, -1)
+
+
+@compiled
+def to_move(state: Array, params: Array) -> int:
+    return int(state[MOVER]) if state[WINNER] == NOBODY and state[FREE] else OVER
+
+
+@compiled
+def legal(state: Array, params: Array, actions: Array) -> int:
+    size, count = params[SIZE], 0
+    for row in range(size):
+        free = free_cells(state, size, row)
+        while free:
+            actions[count] = row * size + lowest_bit(free)
+            free, count = free & (free - 1), count + 1
+    return count
+
+
+@compiled
+def play(state: Array, params: Array, action: int) -> None:
+    size, seat = params[SIZE], state[MOVER]
+    row, column = divmod(np.uint32(action), np.uint32(size))
+    if completing_cells(state, top_row(size, seat) + row) >> column & 1:
+        state[WINNER] = seat
+    state[top_row(size, seat) + row] |= 1 << column
+    state[MOVER], state[FREE] = 1 - seat, state[FREE] - 1
+
+
+@compiled
+def outcome(state: Array, params: Array, values: Array) -> None:
+    if state[WINNER] != NOBODY:
+        values[state[WINNER]], values[1 - state[WINNER]] = 1, -1
+
+
+@compiled
+def observe(state: Array, params: Array, planes: Array) -> None:
+    """Each side's stones, the free cells that would win for each side, and all the free cells."""
+    size = params[SIZE]
+    for row in range(size):
+        mine, theirs = top_row(size, state[MOVER]) + row, top_row(size, 1 - state[MOVER]) + row
+        free = free_cells(state, size, row)
+        wins, losses = completing_cells(state, mine) & free, completing_cells(state, theirs) & free
+        for plane, cells in enumerate((state[mine] + 0, state[theirs] + 0, wins, losses, free)):
+            for column in range(size):
+                planes[(plane * size + row) * size + column] = cells >> column & 1
+
+
+@compiled
+def winning_action(state: Array, params: Array) -> int:
+    size = params[SIZE]
+    for row in range(size):
+        cells = completing_cells(state, top_row(size, state[MOVER]) + row)
+        cells &= free_cells(state, size, row)
+        if cells:
+            return int(row * size + lowest_bit(cells))
+    return -1
+
+
+@compiled
+def playout(state: Array, params: Array, stream: Array) -> None:
+    free = scratch(MOST_CELLS)
+    for left in range(legal(state, params, free), 0, -1):
+        index = below(stream, left)
+        play(state, params, free[index])
+        if state[WINNER] != NOBODY:
+            break
+        free[index] = free[left - 1]
+
+
+class Gomoku(CompiledGame):
+    """Five or more in a row."""
+
+    rules = Rules(
+        to_move, legal, play, outcome, observe, winning_action=winning_action, playout=playout
+    )
+    grid: Grid
+
+    def __init__(self, size: int = 15) -> None:
+        require_range("gomoku:size", size, 5, LARGEST)
+        self.actions = self.max_moves = size * size
+        self.observation_shape = (PLANES, size, size)
+        self.grid = Grid.lettered(size, size, "points")
+        self.params = np.array([size], np.int64)
+
+    def initial(self) -> Array:
+        state = np.zeros(FIRST_ROW + 3 * MARGIN + 2 * self.grid.rows, np.int32)
+        state[WINNER], state[FREE] = NOBODY, self.grid.size
+        return state
+
+    def symmetries(self) -> list[Symmetry]:
+        return self.grid.symmetries(PLANES)
+
+    def action_name(self, state: Array, action: int) -> str:
+        return self.grid.cell_name(action)
+
+    def cells(self, state: Array) -> list[int]:
+        size = self.grid.rows
+        rows = state[FIRST_ROW + MARGIN :].reshape(2, -1)[:, :size]
+        first, second = rows[:, :, None] >> np.arange(size) & 1
+        return list((EMPTY + first + 2 * second).ravel().tolist())
+
+    def cell_of(self, state: Array, action: int) -> int:
+        return action
+
+    def arrange(self, cells: Sequence[int], seat: int) -> Array:
+        state = self.initial()
+        for holder in (seat, 1 - seat):
+            for cell in np.flatnonzero(np.equal(cells, holder)):
+                state[MOVER] = holder
+                state = self.play(state, cell)
+            if state[WINNER] == seat:
+                raise AzeroError("the side to move already has five in a row; check who is to move")
+        state[MOVER] = seat
+        return state

@@ -1,0 +1,177 @@
+"""Kalah. A last seed in your store earns another turn. One in an empty pit of yours captures,
+if the pit opposite has seeds. When either side is empty, the other keeps what it has.
+
+A side is one integer, with a byte for each pit and then one for the store. So sowing is adding.
+"""
+
+import numpy as np
+
+from azero.game import (
+    OVER,
+    Array,
+    CompiledGame,
+    Panel,
+    Rules,
+    below,
+    compiled,
+    require_range,
+)
+
+MINE, THEIRS, MOVER = range(3)  # the state
+# The parameters: two numbers, then for each pit and handful what sowing it adds to each side, and
+# where it ends.
+PITS, SEEDS, SOWINGS = range(3)
+MOST_PITS, MOST_SEEDS = 7, 127
+COUNTS = 16
+"""The network sees each pit as one of this many counts."""
+
+
+@compiled
+def seeds_in(side: int, pit: int) -> int:
+    return side >> 8 * pit & 255
+
+
+@compiled
+def total_of(side: int) -> int:
+    return side % 255  # the sum of its bytes, as with casting out nines
+
+
+@compiled
+def is_over(mine: int, theirs: int, pits: int) -> bool:
+    all_pits = (1 << 8 * pits) - 1
+    return (mine & all_pits == 0) | (theirs & all_pits == 0)
+
+
+@compiled
+def sow(mine: int, theirs: int, mover: int, pit: int, params: Array) -> tuple[int, int, int]:
+    pits, handful = params[PITS], seeds_in(mine, pit)
+    sowing = SOWINGS + 3 * (handful * pits + pit)
+    mine, theirs, last = mine + params[sowing], theirs + params[sowing + 1], params[sowing + 2]
+    if last == pits:
+        return mine, theirs, mover
+    if last < pits and seeds_in(mine, last) == 1 and seeds_in(theirs, pits - 1 - last):
+        captured = seeds_in(theirs, pits - 1 - last)
+        mine += ((captured + 1) << 8 * pits) - (1 << 8 * last)
+        theirs -= captured << 8 * (pits - 1 - last)
+    return theirs, mine, 1 - mover
+
+
+@compiled
+def to_move(state: Array, params: Array) -> int:
+    return OVER if is_over(state[MINE], state[THEIRS], params[PITS]) else int(state[MOVER])
+
+
+@compiled
+def legal(state: Array, params: Array, actions: Array) -> int:
+    count = 0
+    for pit in range(params[PITS]):
+        actions[count] = pit
+        count += seeds_in(state[MINE], pit) > 0
+    return count
+
+
+@compiled
+def play(state: Array, params: Array, action: int) -> None:
+    state[MINE], state[THEIRS], state[MOVER] = sow(
+        state[MINE], state[THEIRS], state[MOVER], action, params
+    )
+
+
+@compiled
+def outcome(state: Array, params: Array, values: Array) -> None:
+    result = np.sign(total_of(state[MINE]) - total_of(state[THEIRS]))
+    values[state[MOVER]], values[1 - state[MOVER]] = result, -result
+
+
+@compiled
+def observe(state: Array, params: Array, features: Array) -> None:
+    """For each side: each pit's count; then the seeds in each pit, in the store and in all, scaled;
+    and last how far its store is ahead, in steps."""
+    pits, width = params[PITS], len(features) // 2
+    for side in (MINE, THEIRS):
+        row = features[side * width : (side + 1) * width]
+        for pit in range(pits):
+            seeds = seeds_in(state[side], pit)
+            row[pit * COUNTS + min(seeds, COUNTS - 1)] = 1
+            row[pits * COUNTS + pit] = min(seeds / 24, 1)
+        store, rest = seeds_in(state[side], pits), pits * (COUNTS + 1)
+        row[rest], row[rest + 1] = store / params[SEEDS], total_of(state[side]) / params[SEEDS]
+        for step in range(min(store - seeds_in(state[1 - side], pits), COUNTS)):
+            row[rest + 2 + step] = 1
+
+
+@compiled
+def playout(state: Array, params: Array, stream: Array) -> None:
+    """Stops as soon as a store holds most of the seeds, since nothing can change the result."""
+    mine, theirs, mover = state[MINE], state[THEIRS], state[MOVER]
+    pits, half = params[PITS], params[SEEDS] // 2
+    while not is_over(mine, theirs, pits) and max(mine, theirs) >> 8 * pits <= half:
+        choices = count = 0  # the pits with seeds, four bits each
+        for pit in range(pits):
+            has_seeds = seeds_in(mine, pit) > 0
+            choices, count = choices << 4 * has_seeds | pit * has_seeds, count + has_seeds
+        pit = choices >> 4 * below(stream, count) & 15
+        mine, theirs, mover = sow(mine, theirs, mover, pit, params)
+    state[MINE], state[THEIRS], state[MOVER] = mine, theirs, mover
+
+
+class Kalah(CompiledGame):
+    """Sow seeds around the pits; the fuller store wins."""
+
+    rules = Rules(to_move, legal, play, outcome, observe, playout=playout)
+
+    def __init__(self, pits: int = 6, seeds: int = 4) -> None:
+        require_range("kalah:pits", pits, 1, MOST_PITS)
+        require_range("kalah:seeds", seeds, 1, MOST_SEEDS // (2 * pits))
+        self.actions, self._seeds, total = pits, seeds, 2 * pits * seeds
+        self.max_moves = 4 * pits * total
+        self.observation_shape = (2, pits * (COUNTS + 1) + 2 + COUNTS)
+        sowings = (self._sowing(pit, count) for count in range(total + 1) for pit in range(pits))
+        self.params = np.append([pits, total], list(sowings)).astype(np.int64)
+
+    def _sowing(self, pit: int, handful: int) -> tuple[int, int, int]:
+        """Seeds go to the mover's pits, its store and the other pits, but not the other store."""
+        own = self.actions + 1
+        sides = [-handful << 8 * pit, 0]
+        for _ in range(handful):
+            pit = (pit + 1) % (2 * own - 1)
+            sides[pit // own] += 1 << 8 * (pit % own)
+        return sides[0], sides[1], pit
+
+    def initial(self) -> Array:
+        side = sum(self._seeds << 8 * pit for pit in range(self.actions))
+        return np.array([side, side, 0], np.int64)
+
+    def action_name(self, state: Array, action: int) -> str:
+        return str(action + 1)
+
+    def sides(self, state: Array) -> list[list[int]]:
+        """For each seat, the seeds in its pits and then in its store."""
+        sides = [list(side.to_bytes(self.actions + 1, "little")) for side in state[:MOVER].tolist()]
+        return sides[::-1] if state[MOVER] else sides
+
+    def describe(self, state: Array) -> str:
+        (*near, near_store), (*far, far_store) = self.sides(state)
+        numbers = range(1, self.actions + 1)
+        return "\n".join(
+            [
+                "O pit" + "".join(f"{number:>4} " for number in reversed(numbers)),
+                f"({far_store:>2}) " + "".join(f" [{seeds:>2}]" for seeds in reversed(far)),
+                "     " + "".join(f" [{seeds:>2}]" for seeds in near) + f"  ({near_store:>2})",
+                "X pit" + "".join(f"{number:>4} " for number in numbers),
+            ]
+        )
+
+    def panels(self, state: Array) -> list[Panel]:
+        panels, pits = [], self.actions
+        for seat, (*side, store) in enumerate(self.sides(state)):
+            panels.append(Panel(store, "store", 0 if seat else pits + 1, 0, rows=2, seat=seat))
+            for pit, seeds in enumerate(side):
+                place = (pits - pit, 0) if seat else (pit + 1, 1)
+                action = pit if seat == state[MOVER] else None
+                panels.append(Panel(seeds, str(pit + 1), *place, seat=seat, action=action))
+        return panels
+
+    def lead(self, state: Array) -> int:
+        first, second = map(sum, self.sides(state))
+        return first - second

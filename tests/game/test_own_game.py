@@ -1,0 +1,100 @@
+"""The user's own file, from `azero new` on."""
+
+import json
+import shutil
+
+import pytest
+
+import azero
+
+
+@pytest.fixture(scope="module")
+def trained_folder(tmp_path_factory, tiny):
+    folder = tmp_path_factory.mktemp("own")
+    game = azero.new_game(folder / "mine.py")
+    azero.train.train(f"{game}:size=3", iterations=2, out=folder / "runs/mine-size3", settings=tiny)
+    return folder
+
+
+@pytest.fixture
+def folder(trained_folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(trained_folder, tmp_path / "copy"))
+    return tmp_path / "copy"
+
+
+def edit(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def test_the_new_game_works_with_every_command(cli, folder):
+    result = json.loads(cli("check", "mine.py:size=3", "--perft", 6, "--json").out)
+    assert result["perft"] == [9, 72, 504, 3024, 15120, 54720]  # at this size it is tic-tac-toe
+    assert "against az" in cli("play", "mine.py:size=3", typed="b2\n").out
+    assert "against mcts" in cli("play", "mine.py", typed="quit\n").out
+    assert "4 games" in cli("compare", "mine.py:size=3", "az:sims=5", "random", "--games", 4).out
+    assert "Best: c1" in cli("analyze", "mine.py:size=3", "--moves", "a1 a2 b1 b2").out
+    assert "X wins" in cli("balance", "mine.py", "--agent", "random", "--games", 10).out
+
+
+def test_new_never_overwrites(cli, folder):
+    edit(folder / "mine.py", "My game", "Hours of work")
+    assert "already exists" in cli("new", "mine.py").err
+    assert "Hours of work" in (folder / "mine.py").read_text(encoding="utf-8")
+
+
+def test_training_says_what_compiling_would_gain(folder, tiny, caplog):
+    azero.train.train("mine.py:size=3", iterations=3, settings=tiny)
+    assert "times as fast" in caplog.text
+
+
+def test_an_edit_of_the_rules_is_noticed(cli, folder, tiny):
+    edit(folder / "mine.py", "winner=mover if won", "winner=1 - mover if won")
+    assert "have changed" in cli("analyze", "mine.py:size=3").err
+    with pytest.raises(azero.AzeroError, match="have changed"):
+        azero.train.train("mine.py:size=3", iterations=3, settings=tiny)
+
+
+def test_so_is_an_edit_that_random_games_never_meet(folder, tiny, caplog):
+    edit(folder / "mine.py", "if won else None", "if won or action == 99 else None")
+    with pytest.raises(azero.AzeroError, match="have been edited"):
+        azero.train.train("mine.py:size=3", iterations=3, settings=tiny)
+    azero.analyze("mine.py:size=3")
+    assert "has been edited" in caplog.text
+
+
+def test_comments_and_notation_may_change_freely(folder, tiny):
+    edit(folder / "mine.py", "Take turns", "Alternate")
+    edit(folder / "mine.py", "# from 1 to 4", "")
+    edit(folder / "mine.py", "self.grid.cell_name(action)", "str(action)")
+    assert azero.train.train("mine.py:size=3", iterations=3, settings=tiny).spent.iterations == 3
+
+
+def test_a_checkpoint_loads_no_code(cli, folder):
+    (folder / "mine.py").write_text("open('was run', 'w')", encoding="utf-8")
+    done = cli("analyze", "tictactoe", "--agent", "az:checkpoint=runs/mine-size3")
+    assert "is for mine:size=3" in done.err
+    assert not (folder / "was run").exists()
+
+
+def test_a_broken_game_is_not_trained_and_the_line_is_named(cli, folder):
+    edit(folder / "mine.py", "mover = state.mover\n", "mover = state.mover // (action - 5)\n")
+    line = (folder / "mine.py").read_text(encoding="utf-8").partition("action - 5")[0].count("\n")
+    edit(folder / "mine.py", "state.mover // (action - 5)", "state.mover + 0 // (action - 5)")
+    done = cli("train", "mine.py")
+    assert done.status == 2
+    assert (
+        f"play raised ZeroDivisionError: integer division or modulo by zero (line {line + 1})"
+        in done.err
+    )
+    assert not (folder / "runs" / "mine").exists()
+
+
+def test_a_package_registers_a_game_by_entry_point(cli, folder, monkeypatch):
+    (info := folder / "fun-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: fun\nVersion: 1.0\n", encoding="utf-8")
+    (info / "entry_points.txt").write_text("[azero.games]\nrows = mine:MyGame\n", encoding="utf-8")
+    monkeypatch.syspath_prepend(folder)
+    assert azero.load_game("rows:size=5").spec == "rows:size=5"
+    assert "rows" in cli("list").out
