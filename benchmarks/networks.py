@@ -34,7 +34,7 @@ def main() -> None:
     torch.set_num_threads(1)
     game = azero.load_game(sys.argv[1] if len(sys.argv) > 1 else "connect4")
     seen = [game.observe(p.state) for p in probe_positions(game) if p.seat >= 0]
-    observations = np.resize(np.float32(seen), (TRAINING_BATCH, *game.observation_shape))
+    observations = np.resize(np.array(seen, np.float32), (TRAINING_BATCH, *game.observation_shape))
     policies = np.full((TRAINING_BATCH, game.actions), 1 / game.actions, np.float32)
     samples = Samples(observations, policies, np.zeros((TRAINING_BATCH, game.seats), np.float32))
     print("network        int8/s     fp32/s  training samples/s")

@@ -153,7 +153,7 @@ class ConnectFour(CompiledGame):
         self.actions = width
         self.max_moves = width * height
         self.observation_shape = (PLANES, height, width)
-        self.grid = Grid(height, width, tuple(str(c + 1) for c in range(width)), look="holes")
+        self.grid = Grid(height, width, tuple(str(c + 1) for c in range(width)))
         self._bits = [
             1 << column * stride + row for row in reversed(range(height)) for column in range(width)
         ]

@@ -85,7 +85,7 @@ def is_suicide(state: Array, stride: int, point: int, colour: int, chain: Array)
         return False
     for other in neighbours(point, stride):
         if state[other] != EDGE:
-            has_spare_liberty = trace(state, stride, np.int64(other), 2, chain)[1] >= 2
+            has_spare_liberty = trace(state, stride, int(np.int64(other)), 2, chain)[1] >= 2
             if has_spare_liberty == (state[other] == colour):
                 return False  # it joins a chain that lives, or captures one that does not
     return True
@@ -101,7 +101,7 @@ def place(
     for other in neighbours(point, stride):
         is_enclosed &= (state[other] != FREE) & (state[other] != colour)
     for other in neighbours(point, stride):
-        stone = np.int64(other)
+        stone = int(np.int64(other))
         if state[other] == BLACK + WHITE - colour and not has_free_neighbour(state, stride, stone):
             length, liberties = trace(state, stride, stone, 1, chain)
             for index in range(0 if liberties else length):
@@ -281,7 +281,7 @@ class Go(CompiledGame):
         self.max_moves = 4 * size * size
         self.observation_shape = (PLANES, size, size)
         rows = tuple(str(size - row) for row in range(size))
-        self.grid = Grid(size, size, tuple("ABCDEFGHJKLMNOPQRST"[:size]), rows, "points")
+        self.grid = Grid(size, size, tuple("ABCDEFGHJKLMNOPQRST"[:size]), rows)
         # Areas are whole numbers, so any fraction of a point decides games as a half does.
         half_komi = math.floor(komi) + math.ceil(komi)
         self.params = np.array([size, size + 1, (size + 2) * (size + 1) + 1, half_komi], np.int64)

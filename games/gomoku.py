@@ -85,7 +85,7 @@ def legal(state: Array, params: Array, actions: Array) -> int:
 @compiled
 def play(state: Array, params: Array, action: int) -> None:
     size, seat = params[SIZE], state[MOVER]
-    row, column = divmod(np.uint32(action), np.uint32(size))
+    row, column = divmod(action, size)
     if completing_cells(state, top_row(size, seat) + row) >> column & 1:
         state[WINNER] = seat
     state[top_row(size, seat) + row] |= 1 << column
@@ -145,7 +145,7 @@ class Gomoku(CompiledGame):
         require_range("gomoku:size", size, 5, LARGEST)
         self.actions = self.max_moves = size * size
         self.observation_shape = (PLANES, size, size)
-        self.grid = Grid.lettered(size, size, "points")
+        self.grid = Grid.lettered(size, size)
         self.params = np.array([size], np.int64)
 
     def initial(self) -> Array:
@@ -173,7 +173,7 @@ class Gomoku(CompiledGame):
         for holder in (seat, 1 - seat):
             for cell in np.flatnonzero(np.equal(cells, holder)):
                 state[MOVER] = holder
-                state = self.play(state, cell)
+                state = self.play(state, int(cell))
             if state[WINNER] == seat:
                 raise AzeroError("the side to move already has five in a row; check who is to move")
         state[MOVER] = seat

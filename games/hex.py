@@ -179,7 +179,7 @@ class Hex(CompiledGame):
         require_range("hex:size", size, 3, LARGEST)
         self.actions = self.max_moves = size * size + swap
         self.observation_shape = (PLANES, size, size)
-        self.grid = Grid.lettered(size, size, "hexagons")
+        self.grid = Grid.lettered(size, size, hexagonal=True)
         self.params = np.array([size, swap], np.int64)
 
     def initial(self) -> Array:

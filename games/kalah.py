@@ -10,7 +10,6 @@ from azero.game import (
     OVER,
     Array,
     CompiledGame,
-    Panel,
     Rules,
     below,
     compiled,
@@ -161,16 +160,6 @@ class Kalah(CompiledGame):
                 "X pit" + "".join(f"{number:>4} " for number in numbers),
             ]
         )
-
-    def panels(self, state: Array) -> list[Panel]:
-        panels, pits = [], self.actions
-        for seat, (*side, store) in enumerate(self.sides(state)):
-            panels.append(Panel(store, "store", 0 if seat else pits + 1, 0, rows=2, seat=seat))
-            for pit, seeds in enumerate(side):
-                place = (pits - pit, 0) if seat else (pit + 1, 1)
-                action = pit if seat == state[MOVER] else None
-                panels.append(Panel(seeds, str(pit + 1), *place, seat=seat, action=action))
-        return panels
 
     def lead(self, state: Array) -> int:
         first, second = map(sum, self.sides(state))

@@ -112,7 +112,7 @@ class Othello(CompiledGame):
         self.actions = size * size + 1
         self.max_moves = 2 * size * size
         self.observation_shape = (PLANES, size, size)
-        self.grid = Grid.lettered(size, size, "discs")
+        self.grid = Grid.lettered(size, size)
         self._bits = 1 << (8 * np.arange(size)[:, None] + np.arange(size)).ravel()
         self.params = np.array([size, self._bits.sum()], np.int64)
         cells, middle = np.full((size, size), EMPTY), slice(size // 2 - 1, size // 2 + 1)

@@ -8,7 +8,6 @@ from azero.game import (
     OVER,
     Array,
     CompiledGame,
-    Panel,
     Rules,
     compiled,
     require_range,
@@ -116,11 +115,3 @@ class Pig(CompiledGame):
     def describe(self, state: Array) -> str:
         scores = "   ".join(f"{MARKS[seat]} {score}" for seat, score in enumerate(state[SCORES:]))
         return f"{scores}   (to {self.params[TARGET]})\nAt stake this turn: {state[AT_STAKE]}"
-
-    def panels(self, state: Array) -> list[Panel]:
-        mover, at_stake, _, *scores = state.tolist()
-        bars = [(score, "banked", seat) for seat, score in enumerate(scores)]
-        return [
-            Panel(points, caption, 0, row, columns=6, seat=seat, goal=int(self.params[TARGET]))
-            for row, (points, caption, seat) in enumerate([*bars, (at_stake, "at stake", mover)])
-        ]

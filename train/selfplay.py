@@ -125,7 +125,7 @@ def searched_move(
     tally.value_shift += abs(values[root.seat] - root.estimate)
 
     if settings.select == GUMBEL and not root.proven:
-        played = best  # the Gumbel noise has drawn it already
+        played = likeliest = best  # the Gumbel noise has drawn it already, and search has vetted it
     else:
         apply_temperature(policy, session.temperature)
         played = pick(policy, uniform(tree.stream))

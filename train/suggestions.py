@@ -1,7 +1,5 @@
 """Settings that suit a game, judged from its sizes alone."""
 
-import math
-from statistics import fmean
 from typing import Any
 
 from azero.game.contract import CHANCE, Game
@@ -10,31 +8,30 @@ from azero.game.rules import CompiledGame
 
 LARGEST_DENSE_BOARD = 100
 """Cells. On larger boards, sharing weights between cells is worth the cost of convolutions."""
-FEW_CHOICES = 12
 
 
 def suggest_settings(game: Game[Any]) -> dict[str, Any]:
-    shape, positions = game.observation_shape, list(probe_positions(game))
-    choices = fmean([len(p.legal) for p in positions if p.seat >= 0] or [1])
+    # In a few minutes, many games with a small search teach more than few games with a large one,
+    # and Gumbel's targets improve on the prior even then, where PUCT's visit counts do not.
     settings: dict[str, Any] = {
-        "network.width": 128 if math.prod(shape) <= 128 else 256,
+        "selfplay.select": "gumbel",
+        "selfplay.simulations": 16,
         "selfplay.opening_moves": min(round(typical_length(game) / 4), 10),
-        "selfplay.positions": 16384,
+        "replay.reuse": 3,
+        "replay.outcome_weight": 0.9,
         "learner.batch_size": 1024,
         "learner.learning_rate": 0.005,
     }
+    shape = game.observation_shape
     is_convolutional = len(shape) == 3 and shape[1] * shape[2] > LARGEST_DENSE_BOARD
     if is_convolutional:
         settings |= {"network.kind": "conv", "network.width": 32, "network.blocks": 3}
     if is_convolutional or not isinstance(game, CompiledGame):  # positions come slowly
         settings |= {
-            "selfplay.positions": 2048,
-            "selfplay.simulations": 32,
-            "learner.batch_size": 256,
-            "learner.learning_rate": 0.003,
+            "selfplay.positions": 4096,
+            "learner.batch_size": 512,
+            "learner.learning_rate": 0.004,
         }
-    if choices > FEW_CHOICES:  # PUCT's visit counts say little with so few simulations to each
-        settings |= {"selfplay.select": "gumbel", "selfplay.simulations": 32}
-    if any(position.seat == CHANCE for position in positions):  # outcomes are mostly luck
-        settings["replay.outcome_weight"] = 0.5
+    if any(position.seat == CHANCE for position in probe_positions(game)):
+        settings["replay.outcome_weight"] = 0.5  # outcomes are mostly luck
     return settings

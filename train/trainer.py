@@ -106,7 +106,9 @@ class Trainer:
             for name in ("positions", "simulations", "evaluations")
         }
         metrics["speed/selfplay_seconds"] = elapsed
-        metrics["speed/network_share"] = total["network_seconds"] / count / elapsed
+        metrics["speed/network_share"] = (
+            sum(d.network_seconds for d in deliveries) / count / elapsed
+        )
         for name in ("policy_shift", "value_shift"):
             metrics[f"memory/{name}"] = total[name] / total["positions"]
         if finished.games:

@@ -38,7 +38,8 @@ class Delivery:
     finished: Moves
     unfinished: Moves
     tally: dict[str, float]
-    """The fields of `TALLY`, the number of `evaluations`, and their `network_seconds`."""
+    """The fields of `TALLY`, and the number of `evaluations`."""
+    network_seconds: float
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,9 @@ class Worker:
             search.step()
             stop_if_abandoned()
         counts = {name: tally[name].item() for name in TALLY.names or ()}
-        counts |= {"evaluations": search.evaluations, "network_seconds": search.evaluator_seconds}
-        return Delivery(*session.record.take(np.arange(tally["rows"])).split(), counts)
+        counts["evaluations"] = search.evaluations
+        games = session.record.take(np.arange(tally["rows"])).split()
+        return Delivery(*games, counts, search.evaluator_seconds)
 
     def _session(self, unfinished: Moves) -> Session:
         """A session whose first boards take up the unfinished games, as far as they go round."""

@@ -92,7 +92,8 @@ def balance(
         Fixture(start, (0,) * game.seats, derive_seed(seed, "dice", n), derive_seed(seed, n))
         for n in range(games)
     ]
-    levels, seconds = [], 0.0
+    levels: list[Level] = []
+    seconds = 0.0
     while waiting and (seconds < SECONDS_FOR_ONE_MORE or len(levels) < 2):
         player = load_agent(waiting.pop(0), game).varied()
         player.seated(1)  # so that compiling is not timed

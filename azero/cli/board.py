@@ -22,7 +22,7 @@ def draw(position: Position) -> Text:
         (game.cell_of(p.state, action) for p, action in position.retrace() if p.seat >= 0), None
     )
     margin = max(map(len, grid.row_labels), default=0)
-    slanted = grid.look == "hexagons"  # each row lies half a cell further right
+    slanted = grid.hexagonal
     gap = " " * slanted
     lines = []
     for row in range(grid.rows):

@@ -2,7 +2,7 @@
 
 from azero.errors import AzeroError, require_range
 from azero.game.contract import CHANCE, EMPTY, MARKS, OVER, Game
-from azero.game.grid import Grid, Panel, Symmetry
+from azero.game.grid import Grid, Symmetry
 from azero.game.position import Position
 from azero.game.rules import CompiledGame, Rules
 from azero.jit import Array, compiled
@@ -20,7 +20,6 @@ __all__ = [
     "CompiledGame",
     "Game",
     "Grid",
-    "Panel",
     "Position",
     "Rules",
     "Symmetry",

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from azero.errors import AzeroError
-from azero.game.grid import Grid, Panel, Symmetry
+from azero.game.grid import Grid, Symmetry
 from azero.specs import format_spec
 
 State = TypeVar("State")
@@ -153,10 +153,6 @@ class Game(ABC, Generic[State]):
     def describe(self, state: State) -> str:
         """The state as text, for a game without a grid."""
         return str(state)
-
-    def panels(self, state: State) -> Sequence[Panel]:
-        """The state as a picture, for a game without a grid. The browser prefers it to text."""
-        return ()
 
     def lead(self, state: State) -> float | None:
         """In a game of points for two: how far the first seat is ahead, were it to end here."""

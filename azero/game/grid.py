@@ -3,31 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from azero.jit import Array
-
-Look: TypeAlias = Literal["marks", "discs", "holes", "points", "hexagons"]
-"""Marks or discs in squares, discs in a frame of holes, stones on crossing lines, or a rhombus."""
-
-
-class Panel(NamedTuple):
-    """A number to draw in a box, for a game that has no grid. Places and sizes are in boxes."""
-
-    number: int
-    caption: str
-    column: int
-    row: int
-    columns: int = 1
-    rows: int = 1
-    seat: int | None = None
-    """Whose it is."""
-    action: int | None = None
-    """What a click on it plays, if that is legal."""
-    goal: int | None = None
-    """With a goal the number is a bar that fills up; without, it is a heap of seeds."""
 
 
 class Symmetry(NamedTuple):
@@ -48,13 +28,14 @@ class Grid:
     column_labels: tuple[str, ...] = ()
     row_labels: tuple[str, ...] = ()
     """From the top row down. Empty where moves do not name a row."""
-    look: Look = "marks"
+    hexagonal: bool = False
+    """Whether each row lies half a cell further right than the one above, as in Hex."""
 
     @classmethod
-    def lettered(cls, rows: int, columns: int, look: Look = "marks") -> "Grid":
+    def lettered(cls, rows: int, columns: int, hexagonal: bool = False) -> "Grid":
         """A grid whose top left cell is `a1`."""
         numbers = tuple(str(row + 1) for row in range(rows))
-        return cls(rows, columns, tuple(ascii_lowercase[:columns]), numbers, look)
+        return cls(rows, columns, tuple(ascii_lowercase[:columns]), numbers, hexagonal)
 
     @property
     def size(self) -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from azero.files import read_text
 
-_FOR_PEOPLE = {"action_name", "arrange", "cell_of", "cells", "describe", "lead", "panels"}
+_FOR_PEOPLE = {"action_name", "arrange", "cell_of", "cells", "describe", "lead"}
 
 
 def digest_of_rules(path: Path) -> str:

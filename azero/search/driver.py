@@ -146,7 +146,7 @@ class Search:
     def conclude_all(self, trees: Sequence[int]) -> list[tuple[int, float]]:
         verdicts = np.zeros(len(trees), verdict.VERDICT)
         verdict.conclude(self.forest, self.settings, np.array(trees, np.int64), verdicts)
-        return list(verdicts.tolist())
+        return list(zip(verdicts["action"].tolist(), verdicts["value"].tolist(), strict=True))
 
     def simulations(self, tree: int) -> int:
         """How many simulations the tree's latest search has run."""

@@ -1,4 +1,3 @@
-import dataclasses
 import math
 
 import numpy as np
@@ -103,18 +102,11 @@ def test_cycles_and_long_games_end(graph):
     assert match(graph(toys.CORRIDOR, max_moves=6000), "random", "random", 2).wins == 1
 
 
-def test_a_seed_repeats_a_match_on_any_number_of_workers():
+def test_a_seed_repeats_a_match_on_any_number_of_workers(tmp_path):
     def play(seed, workers):
-        pair = match(
-            "connect4",
-            "mcts:sims=30",
-            "rollout:sims=30",
-            61,
-            seed=seed,
-            workers=workers,
-            opening_moves=None,
-        )
-        return dataclasses.replace(pair, seconds_a=0, seconds_b=0)
+        folder, agents = tmp_path / f"{seed} {workers}", ["mcts:sims=30", "rollout:sims=30"]
+        azero.compare("connect4", agents, games=61, seed=seed, workers=workers, record=folder)
+        return [path.read_bytes() for path in sorted(folder.iterdir())]
 
     assert play(1, 1) == play(1, 3) != play(2, 1)
 

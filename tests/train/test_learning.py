@@ -65,7 +65,8 @@ def test_workers_use_the_learners_latest_weights(connect4, tiny, tmp_path, monke
     used, saved = [], []
 
     def spy(self, evaluator, order):
-        used.append(evaluator(observation)[0].tolist())
+        if order.positions:  # an empty order only compiles
+            used.append(evaluator(observation)[0].tolist())
         return play(self, evaluator, order)
 
     def on_report(report):

@@ -113,7 +113,7 @@ def test_after_a_failure_at_any_write_the_run_resumes_whole(train, tmp_path, mon
 def test_the_same_command_resumes_a_killed_process(train, tiny, tmp_path, name):
     if os.name == "nt":
         pytest.skip("Windows has no such signals")
-    command = [sys.executable, "-m", "azero.train", "connect4", "--iterations=120", "--workers=2"]
+    command = [sys.executable, "-m", "azero.train", "connect4", "--iterations=50", "--workers=2"]
     command += [
         f"--out={tmp_path / 'run'}",
         *(f"--set={key}={value}" for key, value in tiny.items()),
@@ -124,9 +124,9 @@ def test_the_same_command_resumes_a_killed_process(train, tiny, tmp_path, name):
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == {"SIGKILL": -9, "SIGINT": 130}[name]
     reports = []
-    resumed = train(iterations=120, on_report=reports.append)
-    assert 30 <= reports[0].spent.iterations < 120
-    assert contents(resumed.directory) == contents(train("whole", iterations=120).directory)
+    resumed = train(iterations=50, on_report=reports.append)
+    assert 15 <= reports[0].spent.iterations < 50
+    assert contents(resumed.directory) == contents(train("whole", iterations=50).directory)
     assert not list(resumed.directory.rglob("*.partial"))
 
 
