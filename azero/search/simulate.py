@@ -1,11 +1,12 @@
 """One simulation: go down to a leaf, value it, and back the value up."""
 
 from azero.game import states as rules
+from azero.game.contract import CHANCE
 from azero.game.states import States
 from azero.jit import Array, inline, kernel
 from azero.search.select import select
 from azero.search.settings import Settings
-from azero.search.solver import try_to_prove
+from azero.search.solver import take_expectation, try_to_prove
 from azero.search.tree import (
     NONE,
     ROOT,
@@ -59,7 +60,8 @@ def notice_win(tree: Tree, states: States, index: int, ply: int) -> None:
 def back_up(tree: Tree, leaf: int, values: Array, settings: Settings) -> None:
     """Average `values`, one for each seat, into every node from a leaf to the root.
 
-    A proven node keeps its exact value, and passes that up instead.
+    A proven node keeps its exact value, and passes that up instead. A chance node weighs its
+    outcomes by their probabilities, which is far less noisy than by how often they were drawn.
     """
     if not tree.nodes[leaf].evaluated:
         tree.nodes[leaf].evaluated = True
@@ -72,6 +74,9 @@ def back_up(tree: Tree, leaf: int, values: Array, settings: Settings) -> None:
             proving = settings.solver
             for seat in range(len(values)):
                 values[seat] = node.value[seat]
+        elif node.seat == CHANCE:
+            proving = False
+            take_expectation(tree, node, len(values))
         else:
             proving = False
             for seat in range(len(values)):

@@ -2,7 +2,7 @@
 
 from azero.game.contract import BEST, CHANCE, WORST
 from azero.jit import Record, inline
-from azero.search.tree import NONE, Tree
+from azero.search.tree import NONE, Tree, edges_of
 
 
 @inline
@@ -40,7 +40,10 @@ def try_to_prove(tree: Tree, node: Record, seats: int) -> bool:
     best, complete = best_proven_child(tree, node)
     if node.seat == CHANCE:
         if complete:
-            _prove_expectation(tree, node, seats)
+            take_expectation(tree, node, seats)
+            node.distance, node.proven = 0, True
+            for edge in edges_of(tree, node):
+                node.distance = max(node.distance, tree.nodes[edge.child].distance + 1)
     elif complete or (best != NONE and tree.nodes[best].value[node.seat] >= BEST):
         for seat in range(seats):
             node.value[seat] = tree.nodes[best].value[seat]
@@ -49,15 +52,13 @@ def try_to_prove(tree: Tree, node: Record, seats: int) -> bool:
 
 
 @inline
-def _prove_expectation(tree: Tree, node: Record, seats: int) -> None:
-    node.distance, node.proven = 0, True
+def take_expectation(tree: Tree, node: Record, seats: int) -> None:
+    """Value a chance node by those of its outcomes that have a value, of which there is one."""
     for seat in range(seats):
-        # Dividing by the sum undoes the rounding of the probabilities: a sure win stays 1.
+        # Dividing by the sum also undoes the rounding of the probabilities: a sure win stays 1.
         total = mass = 0.0
-        for index in range(node.first, node.first + node.width):
-            edge = tree.edges[index]
-            child = tree.nodes[edge.child]
-            total += edge.prior * child.value[seat]
-            mass += edge.prior
-            node.distance = max(node.distance, child.distance + 1)
+        for edge in edges_of(tree, node):
+            if edge.child != NONE and tree.nodes[edge.child].visits > 0:
+                total += edge.prior * tree.nodes[edge.child].value[seat]
+                mass += edge.prior
         node.value[seat] = total / mass
