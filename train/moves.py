@@ -24,7 +24,7 @@ class Moves(NamedTuple):
     action: Array  # int32 [rows]
     width: Array  # int32 [rows]: the legal actions if it was searched, else 0
     explored: Array  # bool [rows]: whether the action was not the search's best
-    values: Array  # float32 [rows, seats]: the search's value for each seat
+    values: Array  # float32 [rows, seats]: the search's value; if not searched, the luck
     options: Array  # uint16 [sum of widths]: each searched row's legal actions
     shares: Array  # uint16 [sum of widths]: and the search's policy over them
 

@@ -40,16 +40,19 @@ def value_targets(moves: Moves, outcome_weight: float, returns: Array) -> None:
 
     Each is part the value that search gave this position and part the return of the next. What
     follows an exploratory move says nothing about best play, so there it is all the former.
+    Across a roll of the dice its luck is taken out, which keeps the mean and loses much noise.
     """
     for row in range(len(moves.action) - 1, -1, -1):
-        if moves.action[row] == END or moves.explored[row]:
-            later = 0.0
-        else:
-            later = outcome_weight if moves.width[row] else 1.0
         for seat in range(returns.shape[1]):
-            returns[row, seat] = (1 - later) * moves.values[row, seat]
-            if later:
-                returns[row, seat] += later * returns[row + 1, seat]
+            value = moves.values[row, seat]
+            if moves.action[row] == END or moves.explored[row]:
+                returns[row, seat] = value
+            elif moves.width[row]:
+                returns[row, seat] = (1 - outcome_weight) * value + outcome_weight * returns[
+                    row + 1, seat
+                ]
+            else:
+                returns[row, seat] = returns[row + 1, seat] - value
 
 
 @kernel

@@ -12,7 +12,7 @@ from azero.jit import Array, Record, inline, kernel
 from azero.jit.random import below, pick, uniform
 from azero.search.root import advance, begin, plant
 from azero.search.settings import GUMBEL, Settings
-from azero.search.tree import NONE, ROOT, Forest, Tree, is_searching, slot_of, tree_at
+from azero.search.tree import NONE, ROOT, Forest, Tree, is_searching, slot_of, tree_at, visits_of
 from azero.search.verdict import apply_temperature, best_edge, improved_policy, valued_node
 
 from .moves import END, WHOLE, Moves
@@ -99,9 +99,17 @@ def random_move(tree: Tree, session: Session, board: Record) -> int:
     """An outcome of chance, or a move of the opening: an unsearched node's priors are even."""
     root = tree.nodes[ROOT]
     board.opening -= root.seat != CHANCE
-    action = tree.edges[pick(tree.edges[: root.width]["prior"], uniform(tree.stream))].action
-    add_row(session, board.game, action, root.value)
-    return int(action)
+    edges = tree.edges[: root.width]
+    drawn = edges[pick(edges["prior"], uniform(tree.stream))]
+    row = add_row(session, board.game, drawn.action, root.value)
+    # Luck averages to nothing only if every outcome has its part in the value of the root.
+    is_known = root.seat == CHANCE
+    for edge in edges:
+        is_known &= visits_of(tree, edge) > 0
+    luck = session.record.values[row]
+    for seat in range(len(luck)):
+        luck[seat] = tree.nodes[drawn.child].value[seat] - root.value[seat] if is_known else 0
+    return int(drawn.action)
 
 
 @inline

@@ -33,5 +33,13 @@ def suggest_settings(game: Game[Any]) -> dict[str, Any]:
             "learner.learning_rate": 0.004,
         }
     if any(position.seat == CHANCE for position in probe_positions(game)):
-        settings["replay.outcome_weight"] = 0.5  # outcomes are mostly luck
+        # Dice leave only small differences between moves. Seeing them takes a larger and greedier
+        # search, which also judges the luck of each roll, so that whole returns can be trusted.
+        settings |= {
+            "selfplay.select": "puct",
+            "selfplay.simulations": 48,
+            "selfplay.exploration": 0.3,
+            "selfplay.temperature": 0.3,
+            "replay.outcome_weight": 0.95,
+        }
     return settings
