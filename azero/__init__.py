@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from azero.arena.comparison import compare as compare
     from azero.arena.mistakes import evaluate as evaluate
     from azero.errors import AzeroError as AzeroError
+    from azero.experiments import experiment as experiment
     from azero.game.check import check as check
     from azero.game.contract import Game as Game
     from azero.game.new import new_game as new_game
@@ -33,21 +34,23 @@ _HOMES = {
     "check": "game.check",
     "compare": "arena.comparison",
     "evaluate": "arena.mistakes",
+    "experiment": "experiments",
     "load_agent": "agents.registry",
     "load_game": "game.registry",
     "new_game": "game.new",
     "read_record": "records",
 }
+_PACKAGES = ("tabular", "train")
 __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name == "train":
-        return importlib.import_module("azero.train")
+    if name in _PACKAGES:
+        return importlib.import_module(f"azero.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'azero' has no attribute {name!r}")
     return getattr(importlib.import_module(f"azero.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "train"]
+    return [*__all__, *_PACKAGES]

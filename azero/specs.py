@@ -52,6 +52,12 @@ def format_spec(name: str, options: Mapping[str, object]) -> str:
     return f"{name}:{text}" if text else name
 
 
+def file_name(spec: str) -> str:
+    """A spec as a name that every file system takes: `connect4-width8-height7`."""
+    safe = "".join(c if c.isalnum() or c in "._" else "-" for c in spec.replace("=", ""))
+    return safe.strip("-.")
+
+
 def defaults_of(factory: Callable[..., object]) -> dict[str, Any]:
     """The options that `factory` takes, which are its named parameters with a default."""
     parameters = inspect.signature(factory).parameters.values()

@@ -10,10 +10,12 @@ from azero.game.check import require_sound
 from azero.game.contract import Game
 from azero.game.identity import Identity
 from azero.game.registry import load_game
-from azero.networks.finding import default_run
+from azero.networks.finding import Trainable, default_run
 from azero.threads import count_workers
 
 from .directory import RunDirectory, RunState
+from .dyna2 import PatternMethod
+from .loop import Loop
 from .moves import MAX_TRAINING_ACTIONS
 from .recipe import resolve_recipe
 from .report import Report, Result
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 def train(
     game: str | Game[Any],
     *,
+    agent: Trainable | None = None,
     minutes: float | None = None,
     iterations: int | None = None,
     out: str | Path | None = None,
@@ -40,6 +43,7 @@ def train(
     """Train an agent by self-play, or take up the run that is already in `out`.
 
     Args:
+        agent: `az`, the default; or `dyna2`, for that agent's linear long-term memory.
         minutes, iterations: The budget, as a total for the run: a larger one extends it. Only a
             run that is budgeted in iterations repeats exactly.
         out: The run directory; by default `runs/GAME`.
@@ -53,14 +57,16 @@ def train(
     game, cores = load_game(game), count_workers(workers)
     if game.actions > MAX_TRAINING_ACTIONS:
         raise AzeroError(f"training takes games of up to {MAX_TRAINING_ACTIONS:,} actions")
-    flags = {"minutes": minutes, "iterations": iterations, "seed": seed}
+    flags = {"agent": agent, "minutes": minutes, "iterations": iterations, "seed": seed}
     overrides = {**(settings or {}), **{k: v for k, v in flags.items() if v is not None}}
     if network is not None:
         name = network if isinstance(network, str) else getattr(network, "__name__", "Net")
         overrides |= {"network.kind": "custom", "network.name": name.rpartition(":")[2]}
     require_sound(game)
     recipe, has_budget = resolve_recipe(game, Path(config) if config else None, overrides)
-    directory = RunDirectory(Path(out or default_run(game)).expanduser())
+    if recipe.agent == "dyna2" and network is not None:
+        raise AzeroError("dyna2 has no network; leave out --network or --agent")
+    directory = RunDirectory(Path(out or default_run(game, recipe.agent)).expanduser())
 
     with directory.claimed():
         schedule = Schedule(minutes=recipe.minutes, iterations=recipe.iterations)
@@ -72,20 +78,30 @@ def train(
             arrays = None  # there is nothing to lose in a run that never finished an iteration
         progress = state.schedule.progress(state.spent)
         has_work = progress < 1
-        if has_work:
+        starting = Report(directory.path, progress, math.nan, state.spent.model_copy(), {})
+        if has_work and recipe.agent == "dyna2":
+            on_report(starting)
+            Loop(game, directory, state, PatternMethod(game, recipe, arrays, cores)).run(on_report)
+        elif has_work:
             # Torch takes seconds to import, so every mistake that can be is refused before this.
             from azero.evaluators.torch import find_device
             from azero.networks.modules import find_factory
 
-            from .loop import Loop, torch_on
+            from .alphazero import NetworkMethod, torch_on
 
             factory = None if network is None else find_factory(network)
             processor = find_device(device)
-            on_report(Report(directory.path, progress, math.nan, state.spent.model_copy(), {}))
+            on_report(starting)
             with torch_on(cores):
-                loop = Loop(game, directory, state, arrays, factory, processor, cores)
-                loop.run(on_report)
-    return Result(directory.path, directory.checkpoint, state.spent, has_work)
+                method = NetworkMethod(game, directory, state, arrays, factory, processor, cores)
+                Loop(game, directory, state, method).run(on_report)
+    return Result(
+        directory.path,
+        directory.checkpoint,
+        state.spent,
+        has_work,
+        f"{recipe.agent}:checkpoint={directory.path}",
+    )
 
 
 def _resumed(

@@ -51,7 +51,7 @@ class Display:
         for label, values in self._trends():
             rows.add_row(label, " ".join(f"{value:>5}" for value in values))
         metrics = report.metrics
-        speed = f"{metrics['speed/simulations_per_second']:,.0f} simulations a second"
+        speed = f"{metrics['speed/positions_per_second']:,.0f} positions a second"
         length = (
             f", {metrics['games/length']:.0f} moves a game" if "games/length" in metrics else ""
         )

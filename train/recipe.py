@@ -8,11 +8,13 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from azero.baselines.dyna2 import SELFPLAY, Fraction
 from azero.errors import AzeroError, unknown
 from azero.files import read_text
 from azero.game.contract import Game
 from azero.game.registry import built_in_games
 from azero.networks.checkpoint import Architecture
+from azero.networks.finding import Trainable
 from azero.search.settings import Exploration, Selection, Simulations
 from azero.specs import invalid
 
@@ -58,9 +60,17 @@ class Strength(Section):
     games: int = Field(default=48, ge=1, le=10_000)
 
 
+class Dyna2(Section):
+    alpha: Fraction = SELFPLAY.alpha
+    trace: Fraction = SELFPLAY.trace
+    epsilon: Fraction = SELFPLAY.epsilon
+    games: int = Field(default=2000, ge=1, le=10_000_000)
+
+
 class Recipe(Section):
     """`docs/training.md` explains each setting."""
 
+    agent: Trainable = "az"
     minutes: float | None = Field(default=None, gt=0, le=1_000_000)
     iterations: int | None = Field(default=None, ge=1, le=1_000_000_000)
     seed: int = Field(default=0, ge=0, lt=2**63)
@@ -69,6 +79,7 @@ class Recipe(Section):
     replay: Replay = Replay()
     learner: Learning = Learning()
     strength: Strength = Strength()
+    dyna2: Dyna2 = Dyna2()
 
     def differences(self, other: "Recipe") -> list[str]:
         """Each setting but the budget that `other` has changed, as a phrase."""
@@ -77,7 +88,7 @@ class Recipe(Section):
 
 
 BUDGETS = ("minutes", "iterations")
-DEFAULT_MINUTES = 5.0
+DEFAULT_MINUTES, DYNA2_MINUTES = 5.0, 1.0
 
 
 def resolve_recipe(
@@ -91,6 +102,8 @@ def resolve_recipe(
         _read(shipped) if is_built_in else {},
     ]
     chosen = [_read(config) if config else {}, dict(flatten(overrides))]
+    if any(layer.get("agent") == "dyna2" for layer in chosen):
+        defaults = [{"minutes": DYNA2_MINUTES}]
     known = dict(flatten(Recipe().model_dump()))
     nested: dict[str, Any] = {}
     for layer in (*defaults, *chosen):

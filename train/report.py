@@ -29,8 +29,5 @@ class Result:
     spent: Spent
     trained: bool
     """False if the run had already used its budget, and was left as it was."""
-
-    @property
-    def agent(self) -> str:
-        """The spec of the trained agent."""
-        return f"az:checkpoint={self.directory}"
+    agent: str
+    """The spec of the trained agent."""

@@ -3,9 +3,9 @@
 import time
 from typing import Any
 
-from azero.agents.searching import AlphaZero, RolloutMCTS
+from azero.agents.base import Agent
+from azero.agents.searching import RolloutMCTS
 from azero.arena.comparison import compare
-from azero.evaluators import Evaluator
 from azero.game.contract import Game
 from azero.game.identity import typical_length
 from azero.game.position import Position
@@ -25,11 +25,9 @@ class StrengthTest:
         self.seconds = 0.0
         """The time that tests have taken."""
 
-    def run(self, evaluator: Evaluator) -> dict[str, float]:
+    def run(self, agent: Agent) -> dict[str, float]:
         """The score against rollout MCTS at each budget, on the same openings every time."""
         started, game, scores = time.perf_counter(), self._game, {}
-        agent = AlphaZero(game, evaluator, sims=self._recipe.simulations)
-        agent.parallel = True
         for sims in self._opponents:
             agents = [agent, RolloutMCTS(game, sims=sims)]
             result = compare(game, agents, games=self._recipe.games, workers=self._threads)

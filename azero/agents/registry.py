@@ -5,7 +5,9 @@ from typing import Any, TypeAlias
 
 from azero.agents.base import Agent
 from azero.agents.searching import AlphaZero, RolloutMCTS
-from azero.baselines.monte_carlo import EveryVisit, FlatRollouts
+from azero.baselines.alphabeta import AlphaBeta
+from azero.baselines.dyna2 import TDSearch, dyna2
+from azero.baselines.monte_carlo import every_visit, flat_rollouts
 from azero.baselines.random import RandomAgent
 from azero.errors import AzeroError, unknown
 from azero.evaluators import Evaluator
@@ -17,8 +19,15 @@ from azero.specs import convert_options, format_spec, parse_spec
 AgentLike: TypeAlias = str | Agent | Evaluator
 
 AGENTS: dict[str, Callable[..., Agent]] = {
-    agent.name: agent
-    for agent in (AlphaZero, RolloutMCTS, FlatRollouts, EveryVisit, RandomAgent, OutsideEngine)
+    "az": AlphaZero,
+    "mcts": RolloutMCTS,
+    "rollout": flat_rollouts,
+    "every-visit": every_visit,
+    "td-search": TDSearch,
+    "dyna2": dyna2,
+    "alphabeta": AlphaBeta,
+    "random": RandomAgent,
+    "gtp": OutsideEngine,
 }
 
 

@@ -12,9 +12,11 @@ from pydantic import Field
 from azero.agents.base import Agent, Analysis, MoveReport, Turn
 from azero.errors import AzeroError
 from azero.evaluators import Evaluator
+from azero.evaluators.loading import load_evaluator
 from azero.game.contract import Game, Sizes
 from azero.game.position import Position
 from azero.game.rules import CompiledGame
+from azero.networks.checkpoint import Checkpoint
 from azero.networks.finding import require_checkpoint
 from azero.search import Budget, Search, Settings
 from azero.search.driver import Branch, node_bytes
@@ -168,9 +170,6 @@ class AlphaZero(SearchAgent):
         budget = Budget.of(sims, seconds, default=600)
         is_ours = evaluator is None
         if evaluator is None:
-            from azero.evaluators.loading import load_evaluator  # only this agent needs ONNX
-            from azero.networks.checkpoint import Checkpoint
-
             loaded = Checkpoint.load(require_checkpoint(game, checkpoint), game)
             if exploration is None and select in ("puct", "gumbel"):
                 exploration = loaded.header.exploration

@@ -1,121 +1,113 @@
 """The agents that plan with a table of action values: flat rollouts and every-visit control."""
 
-import copy
-import math
-import time
-from typing import Any, Self
+from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 
-from azero.agents.base import Agent, Analysis, MoveReport
-from azero.baselines.table import LINE, SLOTS, START, Table, run_episodes
+from azero.baselines.guided import GuidedRollouts
+from azero.baselines.planner import Plan, Planner, plan_from_means
+from azero.baselines.table import LINE, MAX_STATES, SLOTS, START, Control, Table, run_episodes
+from azero.evaluators.loading import trained_evaluator
 from azero.game.contract import Game
 from azero.game.position import Position
-from azero.game.rules import CompiledGame
 from azero.game.store import StateStore
 from azero.jit import precompile
 from azero.search.settings import (
-    UCB1_EXPLORATION,
+    UCB1,
     Budget,
     Exploration,
     FinalMove,
     Seconds,
+    Settings,
     Simulations,
+    TableSelection,
 )
-from azero.threads import Pace, stop_if_abandoned
 
 FASTEST_RATE = 3_000_000
 """Episodes a second, for sizing the table of an agent with a time limit."""
 
 
-class TableAgent(Agent):
-    """Runs episodes from the position, with an empty table for each move."""
-
-    def __init__(
-        self, game: Game[Any], budget: Budget, depth: int, exploration: float, rank: FinalMove
-    ) -> None:
-        self.game, self.budget = game, budget
-        self.parallel = isinstance(game, CompiledGame)
-        self._depth, self._exploration, self._rank = depth, float(exploration), rank
-        self._store, self._pace = StateStore(game, SLOTS), Pace()
-        table, stream = Table.holding(1, 1, 1), np.zeros(1, np.uint64)
-        precompile(run_episodes, table, self._store.states, 0, 0, 0.0, stream, 0)
-
-    def seated(self, boards: int) -> Self:
-        agent = copy.copy(self)
-        agent._store, agent._pace = StateStore(self.game, SLOTS), Pace()
-        return agent
-
-    def choose(self, position: Position, seed: int) -> int:
-        return int(self._best(self._plan(position, seed)[0])["action"])
-
-    def analyze(self, position: Position, seed: int) -> Analysis:
-        started = time.perf_counter()
-        pairs, episodes = self._plan(position, seed)
-        seconds = time.perf_counter() - started
-        moves = tuple(
-            MoveReport(position.name(action), 1 / len(pairs), visits, value if visits else None)
-            for value, action, visits in pairs.tolist()
-        )
-        value, action, _ = self._best(pairs).tolist()
-        return Analysis(position.name(action), value, moves, episodes, seconds)
-
-    def _plan(self, position: Position, seed: int) -> tuple[Any, int]:
-        """The table's row for `position`, and the number of episodes behind it."""
-        budget, game = self.budget, self.game
-        deadline = time.perf_counter() + (budget.seconds or math.inf)
-        expected = budget.simulations if budget.seconds is None else budget.seconds * FASTEST_RATE
-        size = 1 if self._depth == 1 else int(expected) + 1
-        table = Table.holding(size, game.actions, game.max_moves)
-        self._store.put(START, LINE, position)
-        stream, episodes = np.array([seed], np.uint64), 0
-        arguments = (
-            table,
-            self._store.states,
-            position.ply,
-            self._depth,
-            self._exploration,
-            stream,
-        )
-        self._pace.restart()
-        while True:
-            with self._pace as most:
-                count = min(most, budget.simulations - episodes)
-                run_episodes(*arguments, count)
-            episodes += count
-            if episodes == budget.simulations or time.perf_counter() > deadline:
-                return table.pairs[: len(position.legal)], episodes
-            stop_if_abandoned()
-
-    def _best(self, pairs: Any) -> Any:
-        return pairs[np.lexsort((pairs["value"], pairs[self._rank], pairs["visits"] > 0))[-1]]
-
-
-class FlatRollouts(TableAgent):
-    """Flat Monte Carlo: equally many random games after each move."""
-
-    name = "rollout"
-
-    def __init__(
-        self, game: Game[Any], /, *, sims: Simulations | None = None, seconds: Seconds | None = None
-    ) -> None:
-        # With exploration this large, UCB1 simply takes the actions in turn.
-        super().__init__(game, Budget.of(sims, seconds, 1000), 1, exploration=1e15, rank="value")
-
-
-class EveryVisit(TableAgent):
-    """Every-visit Monte Carlo control from the present state, in a table keyed by state."""
-
-    name = "every-visit"
+class TableAgent(Planner):
+    """Runs episodes from the position, with an empty table for each move unless it keeps one."""
 
     def __init__(
         self,
         game: Game[Any],
-        /,
-        *,
-        sims: Simulations | None = None,
-        seconds: Seconds | None = None,
-        exploration: Exploration = UCB1_EXPLORATION,
-        final: FinalMove = "visits",
+        budget: Budget,
+        control: Control,
+        final: FinalMove,
+        keep: bool = False,
     ) -> None:
-        super().__init__(game, Budget.of(sims, seconds, 1000), game.max_moves, exploration, final)
+        self._control, self._final = control, final
+        self._kept = Table.holding(MAX_STATES, game.actions, game.max_moves) if keep else None
+        super().__init__(game, budget)
+        if keep:  # its copies share the table, and each game learns from those before it
+            self.parallel, self.boards = False, 1
+
+    def prepare(self) -> None:
+        self._store, self.table = StateStore(self.game, SLOTS), Table.holding(1, 1, 1)
+        stream = np.zeros(1, np.uint64)
+        precompile(run_episodes, self.table, self._store.states, self._control, 0, stream, 0)
+
+    def plan(self, position: Position, seed: int) -> Plan:
+        budget, game = self.budget, self.game
+        expected = budget.simulations if budget.seconds is None else budget.seconds * FASTEST_RATE
+        size = 1 if self._control.depth == 1 else int(expected) + 1
+        self.table = table = self._kept or Table.holding(size, game.actions, game.max_moves)
+        self._store.put(START, LINE, position)
+        stream = np.array([seed], np.uint64)
+
+        def run(count: int) -> int:
+            return run_episodes(
+                table, self._store.states, self._control, position.ply, stream, count
+            )
+
+        is_full = 2 * (table.used["entries"] + 1) >= len(table.entries) or (
+            table.used["pairs"] + game.actions > len(table.pairs)
+        )
+        if self._kept and is_full:  # it must have room for the start, so it begins again
+            table.entries[:], table.pairs[:] = 0, 0
+            table.used["entries"] = table.used["pairs"] = 0
+        if not table.entries[place := run(0)]["width"]:
+            run(1)  # this episode only gives the start its row
+        episodes = budget.spend(run, self.pace)
+        _, first, width = table.entries[place].tolist()
+        pairs = table.pairs[first : first + width]
+        values, visits = pairs["value"].tolist(), pairs["visits"].tolist()
+        return plan_from_means(values, visits, self._final == "visits", episodes)
+
+
+def flat_rollouts(
+    game: Game[Any],
+    /,
+    *,
+    sims: Simulations | None = None,
+    seconds: Seconds | None = None,
+    policy: Literal["random", "network"] = "random",
+    checkpoint: Path | None = None,
+) -> Planner:
+    """Flat Monte Carlo: equally many games after each move, played at random or by a network."""
+    budget = Budget.of(sims, seconds, 1000)
+    if policy == "network" or checkpoint:
+        return GuidedRollouts(game, budget, trained_evaluator(game, checkpoint))
+    # With exploration this large, UCB1 simply takes the actions in turn.
+    return TableAgent(game, budget, Control(UCB1, 1e15, by_path=False, depth=1), "value")
+
+
+def every_visit(
+    game: Game[Any],
+    /,
+    *,
+    sims: Simulations | None = None,
+    seconds: Seconds | None = None,
+    select: TableSelection = "ucb1",
+    exploration: Exploration | None = None,
+    key: Literal["state", "path"] = "state",
+    keep: bool = False,
+    final: FinalMove = "visits",
+) -> TableAgent:
+    """Every-visit Monte Carlo control from the present state, in a table."""
+    rule = Settings.of(select, exploration)
+    control = Control(rule.select, rule.exploration, key == "path", game.max_moves)
+    return TableAgent(game, Budget.of(sims, seconds, 1000), control, final, keep)

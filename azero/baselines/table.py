@@ -1,4 +1,4 @@
-"""Every-visit Monte Carlo control from one state, with action values in a table keyed by state.
+"""Every-visit Monte Carlo control from one state: `azero.tabular.MonteCarloSearch`, compiled.
 
 It is the tree search with a table in the tree's place, and is kept apart from it on purpose: this
 is the textbook form, with no proofs and no priors.
@@ -10,11 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from azero.game import states as rules
-from azero.game.contract import CHANCE, OVER
+from azero.game.contract import OVER
 from azero.game.states import FIRST_FREE, States
 from azero.jit import Array, Record, inline, kernel
 from azero.jit.hashing import mix
-from azero.jit.random import below, pick, uniform
+from azero.jit.random import below
+from azero.search.dither import dither
+from azero.search.select import inverse_root, root_of_log
+from azero.search.settings import UCB1
 
 START, WALKER = FIRST_FREE, FIRST_FREE + 1
 """The slots of the state that is planned from, and of the state that an episode has reached."""
@@ -27,11 +30,20 @@ STEP = np.dtype([("pair", "i4"), ("seat", "i4")])
 USED = np.dtype([("entries", "i8"), ("pairs", "i8")])
 
 
+class Control(NamedTuple):
+    select: int
+    exploration: float
+    by_path: bool
+    depth: int
+    """The most choices that the table makes in an episode."""
+
+
 class Table(NamedTuple):
     used: Record  # USED
     entries: Array  # ENTRY [a power of two]: one for each state, by open addressing
-    pairs: Array  # PAIR [any]: those of one state lie together, the start's first
+    pairs: Array  # PAIR [any]: those of one state lie together
     steps: Array  # STEP [max_moves]: the present episode
+    values: Array  # float64 [actions]: scratch
 
     @classmethod
     def holding(cls, states: int, actions: int, max_moves: int) -> "Table":
@@ -42,102 +54,110 @@ class Table(NamedTuple):
             np.zeros(2 ** (2 * states).bit_length(), ENTRY),
             np.zeros(max(actions, min(states * actions, MAX_PAIRS)), PAIR),
             np.zeros(max_moves, STEP),
+            np.zeros(actions),
         )
 
 
 @kernel
 def run_episodes(
-    table: Table, states: States, ply: int, depth: int, c: float, stream: Array, count: int
-) -> None:
-    """Sample episodes, and move each Q(s, a) on the way towards the return, at every visit."""
-    if table.used.entries == 0:  # the start is in the table before any episode
-        rules.copy(states, START, WALKER)
-        add_state(table, states, find_state(table, states, ply), ply)
+    table: Table, states: States, control: Control, ply: int, stream: Array, count: int
+) -> int:
+    """Sample episodes, and move each Q(s, a) on the way towards the return, at every visit.
+
+    Returns the place of the start's entry, whose width is 0 if it has yet to be added.
+    """
     for _ in range(count):
-        length = sample_episode(table, states, ply, depth, c, stream)
+        length = sample_episode(table, states, control, ply, stream)
         for step in table.steps[:length]:
             pair = table.pairs[step.pair]
             pair.visits += 1
             pair.value += (states.values[step.seat] - pair.value) / pair.visits
+    rules.copy(states, START, WALKER)
+    return find_entry(table, key_of(states, np.uint64(0), ply))
 
 
 @inline
-def sample_episode(
-    table: Table, states: States, ply: int, depth: int, c: float, stream: Array
-) -> int:
-    """Follow the table for up to `depth` choices, add the first state it lacks, and roll out.
+def sample_episode(table: Table, states: States, control: Control, ply: int, stream: Array) -> int:
+    """Follow the table, add the first state that it lacks, and roll out from there.
 
     Leaves the outcome in `states.values`, and returns the number of choices.
     """
-    length = 0
+    length, path = 0, np.uint64(0)
     rules.copy(states, START, WALKER)
-    while True:
-        seat = rules.to_move(states, WALKER, ply)
+    while length < control.depth:
+        seat, ply = rules.pass_chance(states, WALKER, LINE, ply, stream)
         if seat == OVER:
             rules.outcome(states, WALKER)
             return length
-        if length == depth:
+        key = key_of(states, path, ply)
+        entry = table.entries[find_entry(table, key)]
+        if entry.width == 0:
+            add_state(table, states, entry, key, ply)
             break
-        if seat == CHANCE:
-            count = rules.legal(states, WALKER, seat, LINE, ply)
-            action = states.actions[pick(states.chances[:count], uniform(stream))]
-        else:
-            place = find_state(table, states, ply)
-            entry = table.entries[place]
-            if entry.width == 0:
-                add_state(table, states, place, ply)
-                break
-            pair = entry.first + ucb1(
-                table.pairs[entry.first : entry.first + entry.width], c, stream
-            )
-            table.steps[length].pair, table.steps[length].seat = pair, seat
-            action, length = table.pairs[pair].action, length + 1
-        rules.play(states, WALKER, action, WALKER)
-        ply += 1
+        pair = entry.first + choose(table, entry, control, stream)
+        table.steps[length].pair, table.steps[length].seat = pair, seat
+        rules.play(states, WALKER, table.pairs[pair].action, WALKER)
+        if control.by_path:
+            path = mix(key, table.pairs[pair].action)
+        length, ply = length + 1, ply + 1
     rules.rollout(states, WALKER, LINE, ply, stream)
     return length
 
 
 @inline
-def ucb1(pairs: Array, c: float, stream: Array) -> int:
-    """Each action once, in random order; then the one with the greatest Q + c sqrt(ln N / n)."""
+def choose(table: Table, entry: Record, control: Control, stream: Array) -> int:
+    """Each action once, in random order; then by the rule of selection."""
+    pairs, values = (
+        table.pairs[entry.first : entry.first + entry.width],
+        table.values[: entry.width],
+    )
     total = untried = 0
     for pair in pairs:
         total += pair.visits
         untried += pair.visits == 0
-    skip = below(stream, untried) if untried else 0
-    log_total = math.log(max(total, 1))
-    best, best_score = 0, -math.inf
-    for index, pair in enumerate(pairs):
-        if pair.visits == 0:
-            if skip == 0:
+    if untried:
+        skip = below(stream, untried)
+        for index, pair in enumerate(pairs):
+            skip -= pair.visits == 0
+            if skip < 0:
                 return index
-            skip -= 1
-        elif pair.value + c * math.sqrt(log_total / pair.visits) > best_score:
-            best, best_score = index, pair.value + c * math.sqrt(log_total / pair.visits)
+    if control.select != UCB1:
+        for index, pair in enumerate(pairs):
+            values[index] = pair.value
+        return dither(values, control.select, control.exploration, stream)
+    scale, best, best_score = control.exploration * root_of_log(total), 0, -math.inf
+    for index, pair in enumerate(pairs):
+        score = pair.value + scale * inverse_root(pair.visits)
+        if score > best_score:
+            best, best_score = index, score
     return best
 
 
 @inline
-def find_state(table: Table, states: States, ply: int) -> int:
-    """The place of the walker's state, or the free place that is now reserved for it."""
-    key = rules.key(states, WALKER)
+def key_of(states: States, path: np.uint64, ply: int) -> np.uint64:
+    """The key of the walker's state, when it is reached by `path`."""
+    key = mix(path, rules.key(states, WALKER))
     if states.game.forbids:  # then one state can have different actions on different paths
         for action in states.actions[: legal_actions(states, ply)]:
             key = mix(key, action)
+    return key
+
+
+@inline
+def find_entry(table: Table, key: np.uint64) -> int:
+    """The place of a key, or the free place where it would go."""
     mask = len(table.entries) - 1
-    place = int(np.int64(mix(key, 0))) & mask
+    place = int(np.int64(key)) & mask
     while table.entries[place].width and table.entries[place].key != key:
         place = (place + 1) & mask
-    table.entries[place].key = key
     return place
 
 
 @inline
-def add_state(table: Table, states: States, place: int, ply: int) -> None:
+def add_state(table: Table, states: States, entry: Record, key: np.uint64, ply: int) -> None:
     used, count = table.used, legal_actions(states, ply)
     if 2 * used.entries < len(table.entries) and used.pairs + count <= len(table.pairs):
-        table.entries[place].first, table.entries[place].width = used.pairs, count
+        entry.key, entry.first, entry.width = key, used.pairs, count
         for index in range(count):
             table.pairs[used.pairs + index].action = states.actions[index]
         used.entries += 1

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from rich.text import Text
 
 from azero.agents.registry import AGENTS
+from azero.experiments import EXPERIMENTS, find_experiment
 from azero.game.registry import game_class, game_names
 from azero.networks.finding import shipped_checkpoint
 from azero.specs import defaults_of
@@ -18,13 +19,14 @@ def catalogue() -> Text:
     for name in game_names():
         note = " A trained agent ships." if shipped_checkpoint(name) else ""
         text.append(_entry(name, game_class(name), note))
-    text.append(f"  {'FILE.py':<13}Your own game. azero new my_game.py writes one to start from.\n")
-    text.append(
-        f"  {'openspiel:':<13}One of OpenSpiel's, as in openspiel:breakthrough,rows=6,columns=6.\n"
-    )
+    text.append(f"  {'FILE.py':<22}Your own game; azero new writes one to start from.\n")
+    text.append(f"  {'openspiel:':<22}One of OpenSpiel's, as in openspiel:breakthrough,rows=6.\n")
     text.append("\nAgents\n", "bold")
     for name, agent in AGENTS.items():
         text.append(_entry(name, agent))
+    text.append("\nExperiments\n", "bold")
+    for name in EXPERIMENTS:
+        text.append(_entry(name, find_experiment(name)))
     text.append("\nSet options as in az:sims=100,solver=false.")
     return text
 
@@ -35,5 +37,5 @@ def _entry(name: str, factory: Callable[..., object], note: str = "") -> str:
         key if default is None else f"{key}={str(default).lower()}"
         for key, default in defaults_of(factory).items()
     )
-    lines = [line for part in (summary, options) for line in textwrap.wrap(part, 64)]
-    return f"  {name:<13}" + f"\n{'':15}".join(lines) + "\n"
+    lines = [line for part in (summary, options) for line in textwrap.wrap(part, 56)]
+    return f"  {name:<22}" + f"\n{'':24}".join(lines) + "\n"

@@ -31,6 +31,9 @@ Workers = Annotated[int | None, Option(help="Cores to use; by default, all.")]
 @app.command()
 def train(
     game: GameSpec,
+    agent: Annotated[
+        Literal["az", "dyna2"] | None, Option(help="Whose long-term memory; by default az's.")
+    ] = None,
     minutes: Annotated[float | None, Option(help="Total training time of the run.")] = None,
     iterations: Annotated[int | None, Option(help="Total iterations; repeats exactly.")] = None,
     out: Annotated[Path | None, Option(help="The run directory; by default runs/GAME.")] = None,
@@ -49,6 +52,7 @@ def train(
     importlib.import_module("azero.train.command").run(
         game,
         settings or [],
+        agent=agent,
         minutes=minutes,
         iterations=iterations,
         out=out,
@@ -192,6 +196,25 @@ def check(
     result = azero.check(game, perft=perft, seed=seed)
     output.show(result, json, lambda: results.check(result))
     raise typer.Exit(0 if result.ok else 1)
+
+
+@app.command()
+def experiment(
+    name: Annotated[
+        str, Argument(metavar="NAME", help="Such as dyna-maze:alpha=0.5; see azero list.")
+    ],
+    out: Annotated[Path, Option(help="The folder for the figure and its data.")] = Path(
+        "runs/experiments"
+    ),
+    seed: Seed = 0,
+    runs: Annotated[int | None, Option(help="Repeats, or games in each match.")] = None,
+    json: Json = False,
+) -> None:
+    """Run a textbook experiment: print a table, and write a figure and its data."""
+    from azero.cli import output, results
+
+    result = azero.experiment(name, out=out, seed=seed, runs=runs)
+    output.show(result, json, lambda: results.experiment(result))
 
 
 @app.command()

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from azero.arena.balance import Balance
     from azero.arena.comparison import Comparison, Pair
     from azero.arena.mistakes import Evaluation
+    from azero.experiments.findings import Findings
     from azero.game.check import CheckResult
     from azero.game.position import Position
 
@@ -121,3 +122,11 @@ def check(result: "CheckResult") -> RenderableType:
     for depth, count in enumerate(result.perft, start=1):
         rows.add_row(str(depth), f"{count:,}")
     return Group(Text(summary), "", rows)
+
+
+def experiment(result: "Findings") -> RenderableType:
+    rows = table(*result.columns)
+    for row in result.rows:
+        rows.add_row(*(f"{cell:.5g}" if isinstance(cell, float) else str(cell) for cell in row))
+    notes = [*result.notes, *(f"Wrote {file}" for file in result.files)]
+    return Group(Text(result.title, "bold"), rows, "", *map(Text, notes))

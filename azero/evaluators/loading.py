@@ -1,16 +1,23 @@
 """Choosing how to run a checkpoint."""
 
-from typing import TYPE_CHECKING, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
 
 from azero.errors import AzeroError, summary
 from azero.evaluators import Evaluator
-from azero.evaluators.onnx import OnnxEvaluator
-from azero.game.contract import Sizes
+from azero.game.contract import Game, Sizes
 from azero.networks.checkpoint import Checkpoint
-from azero.networks.graph import with_weights
+from azero.networks.finding import require_checkpoint
 
 if TYPE_CHECKING:
     from azero.networks.modules import NetworkFactory
+
+
+def trained_evaluator(game: Game[Any], checkpoint: Path | None) -> Evaluator:
+    """The network in a checkpoint; without one, the network that `az` would use."""
+    return load_evaluator(
+        Checkpoint.load(require_checkpoint(game, checkpoint), game), Sizes.of(game)
+    )
 
 
 def load_evaluator(
@@ -20,8 +27,11 @@ def load_evaluator(
     device: str = "cpu",
     network: "str | NetworkFactory | None" = None,
 ) -> Evaluator:
-    """ONNX Runtime on the CPU. Torch, which is slow to import, only where it is needed."""
+    """ONNX Runtime on the CPU. Each library is slow to import, so only the one in use is."""
     if checkpoint.graph is not None and device == "cpu":
+        from azero.evaluators.onnx import OnnxEvaluator
+        from azero.networks.graph import with_weights
+
         ranges = checkpoint.header.ranges if precision == "int8" else None
         try:
             return OnnxEvaluator(with_weights(checkpoint.graph, checkpoint.weights), ranges)

@@ -130,6 +130,9 @@ class CompiledGame(Game[Array]):
         self._call("playout", end, np.array([seed], np.uint64))
         return end
 
+    def key(self, state: Array) -> int:
+        return hash(state.tobytes())
+
     def position_key(self, state: Array) -> int:
         return int(self._call("position_key", state))
 

@@ -181,6 +181,12 @@ def observe(states: States, slot: int) -> None:
 
 
 @inline
+def copy_observation(states: States, row: Array) -> None:
+    for element in range(len(row)):
+        row[element] = states.observation[element]
+
+
+@inline
 def winning_action(states: States, slot: int) -> int:
     return _ask(states, states.game.winning_action, slot) if states.game.winning_action else -1
 
@@ -198,20 +204,28 @@ def key(states: States, slot: int) -> np.uint64:
 
 
 @inline
+def pass_chance(states: States, slot: int, line: int, ply: int, stream: Array) -> tuple[int, int]:
+    """Draw and play the outcomes of chance while it is to move. Gives the seat and ply reached."""
+    while True:
+        seat = to_move(states, slot, ply)
+        if seat != CHANCE:
+            return seat, ply
+        count = legal(states, slot, seat, line, ply)
+        play(states, slot, states.actions[pick(states.chances[:count], uniform(stream))], slot)
+        ply += 1
+
+
+@inline
 def rollout(states: States, slot: int, line: int, ply: int, stream: Array) -> None:
     """Play a copy of a state to the end at random, and write the outcome to `states.values`."""
     copy(states, slot, SCRATCH)
     if states.game.playout == 0:
         while True:
-            seat = to_move(states, SCRATCH, ply)
+            seat, ply = pass_chance(states, SCRATCH, line, ply, stream)
             if seat == OVER:
                 break
             count = legal(states, SCRATCH, seat, line, ply)
-            if seat == CHANCE:
-                choice = pick(states.chances[:count], uniform(stream))
-            else:
-                choice = below(stream, count)
-            play(states, SCRATCH, states.actions[choice], SCRATCH)
+            play(states, SCRATCH, states.actions[below(stream, count)], SCRATCH)
             ply += 1
     elif states.game.interpreted:
         call_python(states.game.playout, SCRATCH, below(stream, 2**31), 0)

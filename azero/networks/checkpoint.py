@@ -13,7 +13,7 @@ from azero.game.contract import Game
 from azero.game.identity import Identity
 from azero.game.registry import firm_options, variant
 from azero.jit import Array
-from azero.networks.finding import LATEST
+from azero.networks.finding import LATEST, Trainable
 from azero.search.settings import PUCT_EXPLORATION, Exploration
 from azero.specs import parse_spec
 from azero.storage import group, load_arrays, prefixed, save_arrays
@@ -42,8 +42,9 @@ class Provenance(BaseModel):
 
 class Header(BaseModel):
     game: Identity
-    architecture: Architecture
-    ranges: dict[str, tuple[float, float]]
+    agent: Trainable = "az"
+    architecture: Architecture = Architecture()
+    ranges: dict[str, tuple[float, float]] = {}
     """For int8 inference. Empty if the network must run in fp32."""
     exploration: Exploration = PUCT_EXPLORATION
     """The constant of PUCT that the network was trained with."""
@@ -65,10 +66,12 @@ class Checkpoint:
         save_arrays(path, "checkpoint", self.header, arrays)
 
     @classmethod
-    def load(cls, path: Path, game: Game[Any]) -> Self:
+    def load(cls, path: Path, game: Game[Any], agent: Trainable = "az") -> Self:
         """Read a checkpoint, or a run directory's latest one, that was trained on `game`."""
         path = path / LATEST if path.is_dir() else path
         header, arrays = load_arrays(path, "checkpoint", Header)
+        if header.agent != agent:
+            raise AzeroError(f"{path} was trained for the agent {header.agent}, not for {agent}")
         _require_trained_on(game, header.game, path)
         weights = group("weights", arrays)
         if "graph" not in arrays or not all(np.isfinite(w).all() for w in weights.values()):

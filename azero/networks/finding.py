@@ -2,23 +2,26 @@
 
 import importlib
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from azero.errors import AzeroError
 from azero.game.contract import Game
 from azero.game.registry import firm_options, variant
+from azero.specs import file_name
+
+Trainable = Literal["az", "dyna2"]
 
 LATEST = "latest.safetensors"
 """The checkpoint that a run directory stands for."""
 
 
-def find_checkpoint(game: Game[Any]) -> Path | None:
+def find_checkpoint(game: Game[Any], agent: Trainable = "az") -> Path | None:
     """The agent that ships for a game, or else the one in its default run directory."""
     for each in (game, variant(game, firm_options(game))):
-        if each.source is None and (shipped := shipped_checkpoint(each.spec)):
+        if each.source is None and (shipped := shipped_checkpoint(each.spec, agent)):
             return shipped
-        if (default_run(each) / LATEST).is_file():
-            return default_run(each)
+        if (default_run(each, agent) / LATEST).is_file():
+            return default_run(each, agent)
     return None
 
 
@@ -31,17 +34,15 @@ def require_checkpoint(game: Game[Any], named: Path | str | None) -> Path:
     )
 
 
-def shipped_checkpoint(spec: str) -> Path | None:
+def shipped_checkpoint(spec: str, agent: Trainable = "az") -> Path | None:
     folder = Path(importlib.import_module("azero.checkpoints").__path__[0])
-    path = folder / f"{_file_name(spec)}.safetensors"
+    path = folder / f"{_file_name(spec, agent)}.safetensors"
     return path if path.is_file() else None
 
 
-def default_run(game: Game[Any]) -> Path:
-    return Path("runs", _file_name(game.spec))
+def default_run(game: Game[Any], agent: Trainable) -> Path:
+    return Path("runs", _file_name(game.spec, agent))
 
 
-def _file_name(spec: str) -> str:
-    """A spec as a name that every file system takes: `connect4-width8-height7`."""
-    safe = "".join(c if c.isalnum() or c in "._" else "-" for c in spec.replace("=", ""))
-    return safe.strip("-.")
+def _file_name(spec: str, agent: Trainable) -> str:
+    return file_name(spec) + ("" if agent == "az" else f"-{agent}")

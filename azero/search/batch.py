@@ -130,9 +130,7 @@ def add_leaf(
     leaf.line, leaf.node, leaf.row, leaf.virtual = tree.line, index, NONE, virtual
     if not recall(cache, leaf.key, tree, node, batch.values[size.leaves]):
         leaf.row = size.rows
-        row = batch.observations[size.rows]
-        for element in range(len(row)):
-            row[element] = states.observation[element]
+        rules.copy_observation(states, batch.observations[size.rows])
         size.rows += 1
     size.leaves += 1
     if virtual:

@@ -8,6 +8,7 @@ from azero.game.contract import CHANCE, WORST
 from azero.jit import Record, inline
 from azero.jit.branchless import either
 from azero.jit.random import below, pick
+from azero.search.dither import dither
 from azero.search.halving import sequential_halving
 from azero.search.settings import GUMBEL, UCB1, Settings
 from azero.search.solver import is_lost
@@ -24,7 +25,7 @@ GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 # Most counts are small, and looking these up is several times faster than working them out. A
 # child that the tree had no room to finish has no visit, so 0 stands for 1.
 _COUNTS = np.arange(2048).clip(min=1)
-_ROOTS_OF_LOGS, _INVERSE_ROOTS = np.sqrt(np.log(_COUNTS)), 1 / np.sqrt(_COUNTS)
+_ROOTS_OF_LOGS, _INVERSE_ROOTS = np.sqrt([math.log(n) for n in _COUNTS]), 1 / np.sqrt(_COUNTS)
 
 
 @inline
@@ -32,8 +33,12 @@ def select(tree: Tree, index: int, settings: Settings) -> int:
     node = tree.nodes[index]
     if node.seat == CHANCE:
         return draw_outcome(tree, node)
-    if settings.select == UCB1:
-        return ucb1(tree, node, settings)
+    if settings.select >= UCB1:
+        if node.visits + node.pending <= node.width:
+            return untried(tree, node)
+        if settings.select == UCB1:
+            return ucb1(tree, node, settings)
+        return dithered(tree, node, settings)
     if settings.select == GUMBEL and index == ROOT:
         return sequential_halving(tree, settings)
     return puct(tree, node, settings, index == ROOT and settings.noise > 0)
@@ -66,18 +71,33 @@ def puct(tree: Tree, node: Record, settings: Settings, noisy: bool) -> int:
 
 
 @inline
+def untried(tree: Tree, node: Record) -> int:
+    """The rules that have no priors begin by taking each action once, in random order."""
+    edges, count = edges_of(tree, node), 0
+    for edge in edges:
+        count += edge.child == NONE
+    skip = below(tree.stream, count)
+    for index, edge in enumerate(edges):
+        skip -= edge.child == NONE
+        if skip < 0:
+            return int(node.first + index)
+    return int(node.first)
+
+
+@inline
+def dithered(tree: Tree, node: Record, settings: Settings) -> int:
+    values = tree.weights[: node.width]
+    for index, edge in enumerate(edges_of(tree, node)):
+        if edge.child == NONE:  # it was pruned
+            return int(node.first + index)
+        values[index] = action_value(tree.nodes[edge.child], node.seat, settings)
+    return int(node.first + dither(values, settings.select, settings.exploration, tree.stream))
+
+
+@inline
 def ucb1(tree: Tree, node: Record, settings: Settings) -> int:
-    """Each action once, in random order; then the one with the greatest Q + c sqrt(ln N / n)."""
+    """The action with the greatest Q + c sqrt(ln N / n)."""
     edges, seat = edges_of(tree, node), max(node.seat, 0)
-    if node.visits + node.pending <= node.width:
-        untried = 0
-        for edge in edges:
-            untried += edge.child == NONE
-        skip = below(tree.stream, untried)
-        for index, edge in enumerate(edges):
-            skip -= edge.child == NONE
-            if skip < 0:
-                return int(node.first + index)
     # The node's first visit was its own evaluation, which chose no action.
     scale = settings.exploration * root_of_log(node.visits + node.pending - 1)
     best, best_score = 0, -math.inf

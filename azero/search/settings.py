@@ -1,18 +1,25 @@
 """How to search, and for how long."""
 
+import math
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple, get_args
 
 from pydantic import Field
 
-from azero.errors import AzeroError
+from azero.errors import AzeroError, require_range
+from azero.threads import Pace, stop_if_abandoned
 
-Selection = Literal["puct", "gumbel", "ucb1"]
-PUCT, GUMBEL, UCB1 = range(3)
+Selection = Literal["puct", "gumbel", "ucb1", "epsilon-greedy", "softmax"]
+PUCT, GUMBEL, UCB1, EPSILON_GREEDY, SOFTMAX = range(5)
+TableSelection = Literal["ucb1", "epsilon-greedy", "softmax"]
+"""The rules that need no priors."""
 FinalMove = Literal["visits", "value"]
 
 PUCT_EXPLORATION = 2.0
 UCB1_EXPLORATION = 1.4
+_EXPLORATION = (PUCT_EXPLORATION, PUCT_EXPLORATION, UCB1_EXPLORATION, 0.3, 0.3)  # by rule
 
 MAX_SIMULATIONS = 1_000_000_000
 MAX_SECONDS = 86_400
@@ -47,7 +54,8 @@ class Settings(NamedTuple):
         """
         Args:
             select: How to pick an action. Gumbel applies at the root, with PUCT below it.
-            exploration: The constant of PUCT or UCB1, for values from -1 to 1.
+            exploration: The constant of PUCT or UCB1, epsilon, or the temperature of softmax.
+                Values are from -1 to 1.
             solver: Pass proven results up the tree.
             reuse: Keep the subtree of a move that is played.
             final: Choose the move by its visits or by its value.
@@ -55,9 +63,10 @@ class Settings(NamedTuple):
                 amount turns on the Gumbel noise.
             leaves: The most leaves that one tree may send to the network at once.
         """
-        if exploration is None:
-            exploration = UCB1_EXPLORATION if select == "ucb1" else PUCT_EXPLORATION
         rule = get_args(Selection).index(select)
+        exploration = _EXPLORATION[rule] if exploration is None else exploration
+        if rule == EPSILON_GREEDY:
+            require_range("the exploration of epsilon-greedy", exploration, 0, 1)
         by_value = final == "value"
         return cls(rule, float(exploration), solver, reuse, by_value, float(noise), int(leaves))
 
@@ -77,3 +86,15 @@ class Budget:
         if sims is not None:
             raise AzeroError("give sims or seconds, not both")
         return cls(MAX_SIMULATIONS, seconds)
+
+    def spend(self, simulate: Callable[[int], object], pace: Pace) -> int:
+        """Call `simulate` with counts that are each quickly done. Returns their sum."""
+        deadline, done = time.perf_counter() + (self.seconds or math.inf), 0
+        pace.restart()
+        while done < self.simulations and (not done or time.perf_counter() < deadline):
+            stop_if_abandoned()
+            with pace as most:
+                count = min(most, self.simulations - done)
+                simulate(count)
+            done += count
+        return done

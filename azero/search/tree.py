@@ -57,7 +57,7 @@ class Forest(NamedTuple):
     edges: Array  # EDGE [trees, edges]
     root_edges: Array  # ROOT_EDGE [trees, actions]
     streams: Array  # uint64 [trees, 1]
-    weights: Array  # float64 [actions]: scratch, for a number on each edge of a root
+    weights: Array  # float64 [actions]: scratch, for a number on each edge of a node
     links: Array  # int32 [nodes]: scratch, for moving nodes
 
 
@@ -69,6 +69,7 @@ class Tree(NamedTuple):
     edges: Array
     root_edges: Array
     stream: Array
+    weights: Array
     line: int  # the row, which is also the tree's line of play in `States.history`
     trees: int
 
@@ -81,6 +82,7 @@ def tree_at(forest: Forest, line: int) -> Tree:
         forest.edges[line],
         forest.root_edges[line],
         forest.streams[line],
+        forest.weights,
         line,
         len(forest.heads),
     )

@@ -1,11 +1,20 @@
 from collections import Counter
 
+import minimax
 import numpy as np
 import pytest
 import toys
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import azero
 from azero import Position
+from azero.baselines.guided import GuidedRollouts
+from azero.baselines.reference import GameModel, Stream
+from azero.experiments.equivalence import RULES as PLAIN_RULES
+from azero.experiments.equivalence import SideBySide
+from azero.search import Budget
+from azero.tabular import MonteCarloSearch
 
 
 @pytest.mark.parametrize(
@@ -35,19 +44,148 @@ def test_every_visit_counts_each_pass_round_a_cycle(graph):
     assert analysis.moves[0].visits == 1 + 5
 
 
-def test_the_table_and_the_tree_agree_where_no_state_is_reached_twice(graph):
-    rng = np.random.default_rng(0)
-    nodes = {n: toys.choice(n % 2, *range(3 * n + 1, 3 * n + 4)) for n in range(40)}
-    nodes |= {n: toys.end(*rng.uniform(-1, 1, 2).round(3)) for n in range(40, 121)}
-    game = graph(nodes)
-    # The tree draws a rollout for its root, so the two streams differ; the means must not.
-    table, tree = (
-        np.mean(
-            [[m.visits for m in azero.analyze(game, spec, seed=s).moves] for s in range(40)], axis=0
-        )
-        for spec in ("every-visit:sims=300", "mcts:sims=300,solver=false")
+RULES = st.sampled_from(["ucb1", "epsilon-greedy", "softmax"])
+
+
+@settings(max_examples=12)
+@given(
+    st.sampled_from(["tictactoe", "connect4", "kalah:pits=3,seeds=2"]), RULES, st.integers(0, 999)
+)
+def test_the_table_keyed_by_path_is_the_tree_after_every_simulation(spec, select, seed):
+    both = SideBySide(azero.load_game(spec), select, "path", seed)
+    for _ in range(80):
+        both.simulate()
+        assert both.differences() == 0
+    assert sum(branch.visits for branch in both.tree.branches(0)) == 80
+
+
+@given(
+    st.sampled_from(["tictactoe", "pig:players=3,target=9", "go:size=5"]),
+    RULES,
+    st.sampled_from(["state", "path"]),
+    st.integers(0, 999),
+)
+@settings(max_examples=20)
+def test_the_compiled_table_equals_the_plain_one(spec, select, key, seed):
+    start = Position(game := azero.load_game(spec))
+    agent = azero.load_agent(
+        f"every-visit:sims=150,select={select},exploration=0.5,key={key}", game
     )
-    assert table == pytest.approx(tree, abs=15)
+    plain = MonteCarloSearch(
+        GameModel(game), start, Stream(seed), select=PLAIN_RULES[select](0.5), key=key
+    )
+    for _ in range(150):
+        plain.simulate()
+    agent.choose(start, seed)
+    pairs = agent.table.pairs[: agent.table.used["pairs"]].tolist()
+    assert pairs == [
+        p for r in plain.q.rows.values() for p in zip(r.values, r.actions, r.visits, strict=True)
+    ]
+
+
+def test_a_table_that_is_kept_learns_from_game_to_game(tictactoe):
+    def score(keep):
+        agents = [azero.load_agent(f"every-visit:sims=5,keep={keep}", tictactoe), "mcts"]
+        azero.compare(tictactoe, agents, games=600, opening_moves=0)
+        return azero.compare(tictactoe, agents, games=100, seed=1, opening_moves=0).pairs[0].score
+
+    assert score(keep=False) < 0.3 < 0.45 < score(keep=True)  # perfect play draws
+
+
+@given(toys.graphs())
+def test_alphabeta_finds_the_exact_value_of_a_zero_sum_game_with_chance(graph, nodes):
+    for node in nodes.values():
+        node.seat = node.seat % 2 if node.seat >= 0 else node.seat
+        node.values = node.values and (node.values[0], -node.values[0])
+    analysis = azero.analyze(graph(nodes), "alphabeta:depth=9")
+    assert analysis.proven
+    assert analysis.value == pytest.approx(toys.exact_values(nodes, 0)[nodes[0].seat], abs=1e-5)
+
+
+def test_alphabeta_plays_tic_tac_toe_perfectly_and_prunes(tictactoe):
+    agent = azero.load_agent("alphabeta:depth=9", tictactoe)
+    for board in minimax.open_boards()[::9]:
+        position = Position.from_board(tictactoe, f"{board} {minimax.mover(board)}")
+        assert agent.choose(position, 0) in minimax.good_moves(board)
+    assert azero.analyze(tictactoe, agent).simulations < 549_945 / 10  # the whole tree
+
+
+def test_alphabeta_sees_as_far_as_its_depth_or_its_budget():
+    values = [
+        azero.analyze("connect4", f"alphabeta:{limit}", moves="4455").value
+        for limit in ("depth=2", "depth=3", "sims=5", "seconds=0.2")
+    ]
+    assert values == [0, 1, 0, 1]
+    assert azero.analyze("connect4", "alphabeta:sims=5000").simulations == 5000
+
+
+def test_alphabeta_takes_the_networks_values_from_the_right_side(connect4):
+    evaluator, start = azero.load_agent("az", connect4).evaluator, Position(connect4)
+    values = [evaluator(connect4.observe(start.play(a).state)[None])[1][0, 1] for a in start.legal]
+    assert azero.analyze(connect4, "alphabeta:depth=1,leaves=network").value == pytest.approx(
+        max(values), abs=1e-5
+    )
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        "td-search",
+        "dyna2:sims=100",
+        "mcts:select=softmax",
+        "every-visit:select=epsilon-greedy",
+        "alphabeta",
+    ],
+)
+@pytest.mark.parametrize(
+    ("nodes", "best"),
+    [(toys.EXTRA_TURN, "1"), (toys.THREE_SEATS, "1"), (toys.SPARSE, "97"), (toys.GAMBLE, "1")],
+)
+def test_each_planner_finds_the_planted_move(graph, nodes, best, spec, monkeypatch):
+    monkeypatch.setattr("azero.baselines.dyna2.QUICK_LESSON", 10**5)
+    assert azero.analyze(graph(nodes), spec).best == best
+
+
+def test_rollouts_follow_the_policy_that_they_are_given(graph):
+    game = graph(toys.EXTRA_TURN)  # action 1 is three times as likely as action 0, for either seat
+    agent = GuidedRollouts(
+        game, Budget(8001), lambda rows: (np.tile(np.log([1, 3]), (len(rows), 1)), None)
+    )
+    moves = azero.analyze(game, agent).moves
+    assert [move.visits for move in moves] == [4001, 4000]
+    assert [move.value for move in moves] == pytest.approx([0.5, 0.5], abs=0.05)
+
+
+def test_the_short_term_memory_lasts_for_one_game(connect4):
+    agent, start = azero.load_agent("td-search:sims=50", connect4), Position(connect4)
+    first, later = agent.analyze(start, 0).moves, agent.analyze(start.after("44"), 0).moves
+    assert agent.analyze(start, 0).moves == first
+    assert agent.seated(1).analyze(start.after("44"), 0).moves != later
+
+
+def test_dyna2_is_trained_resumed_and_saved_like_any_agent(tmp_path):
+    def train(out, iterations, **options):
+        settings = {"dyna2.games": 3000, "strength.tests": 1, "strength.games": 2}
+        return azero.train.train(
+            "connect4",
+            agent="dyna2",
+            iterations=iterations,
+            out=tmp_path / out,
+            settings=settings,
+            **options,
+        )
+
+    def stop(report):
+        if report.spent.iterations == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train("parts", 4, on_report=stop)
+    parts, whole = (f"{train(out, 4).agent},sims=0" for out in ("parts", "whole"))
+    assert azero.analyze("connect4", parts).moves == azero.analyze("connect4", whole).moves
+    assert azero.compare("connect4", [whole, "td-search:sims=0"]).pairs[0].score > 0.9
+    with pytest.raises(azero.AzeroError, match="trained for the agent dyna2"):
+        azero.load_agent(f"az:checkpoint={tmp_path / 'whole'}", "connect4")
 
 
 def test_random_play_is_uniform(connect4):

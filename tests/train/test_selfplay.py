@@ -60,6 +60,14 @@ def test_a_target_is_the_expectation_and_a_draw_is_exactly_zero(graph):
         assert np.mean(targets) == (pytest.approx(expected, abs=0.06) if expected else 0)
 
 
+def test_the_luck_of_a_roll_is_taken_out_of_the_targets(graph):
+    game = graph(toys.GAMBLE | {"start": toys.choice(0, "gamble")})
+    moves = self_play(game, toys.even(game), 200).finished
+    assert set(moves.values[moves.action == END, 0]) == {1, -1}
+    targets = [values[0] for _, _, values in samples(game, moves, 200, outcome_weight=1)]
+    assert targets == pytest.approx([-0.5] * 200)
+
+
 def test_with_exact_values_the_targets_are_the_minimax_values_under_every_symmetry(tictactoe):
     delivery = self_play(
         tictactoe, minimax.evaluator, 1500, simulations=8, noise=0, opening_moves=6

@@ -1,0 +1,69 @@
+"""What the baselines share: they plan for one position at a time, in compiled code."""
+
+import copy
+import time
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+from azero.agents.base import Agent, Analysis, MoveReport
+from azero.game.contract import Game
+from azero.game.position import Position
+from azero.game.rules import CompiledGame
+from azero.search.settings import Budget
+from azero.threads import Pace
+
+
+class Plan(NamedTuple):
+    best: int
+    """An index into the position's legal actions, in whose order the next two are."""
+    values: Sequence[float | None]
+    visits: Sequence[int]
+    simulations: int
+    proven: bool = False
+
+
+class Planner(Agent):
+    def __init__(self, game: Game[Any], budget: Budget) -> None:
+        self.game, self.budget = game, budget
+        self.parallel = isinstance(game, CompiledGame)
+        self._sit_down()
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Make the arrays that this copy works in, and compile its kernels."""
+
+    @abstractmethod
+    def plan(self, position: Position, seed: int) -> Plan: ...
+
+    def seated(self, boards: int) -> Self:
+        agent = copy.copy(self)
+        agent._sit_down()
+        return agent
+
+    def choose(self, position: Position, seed: int) -> int:
+        return position.legal[self.plan(position, seed).best]
+
+    def analyze(self, position: Position, seed: int) -> Analysis:
+        started = time.perf_counter()
+        plan = self.plan(position, seed)
+        seconds = time.perf_counter() - started
+        moves = tuple(
+            MoveReport(position.name(action), 1 / len(position.legal), visits, value)
+            for action, visits, value in zip(position.legal, plan.visits, plan.values, strict=True)
+        )
+        best = moves[plan.best]
+        return Analysis(best.move, best.value or 0.0, moves, plan.simulations, seconds, plan.proven)
+
+    def _sit_down(self) -> None:
+        self.pace = Pace()
+        self.prepare()
+
+
+def plan_from_means(
+    values: Sequence[float], visits: Sequence[int], by_visits: bool, simulations: int
+) -> Plan:
+    """The plan that takes the most visited action, or else the best one that was tried."""
+    ranks = [(n if by_visits else n > 0, value) for n, value in zip(visits, values, strict=True)]
+    known = [value if n else None for n, value in zip(visits, values, strict=True)]
+    return Plan(ranks.index(max(ranks)), known, visits, simulations)

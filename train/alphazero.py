@@ -1,0 +1,123 @@
+"""AlphaZero as a method of the training loop: a trainer, with its replay kept on disk."""
+
+import contextlib
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import torch
+
+from azero.agents.searching import AlphaZero
+from azero.game.contract import Game, Sizes
+from azero.game.openspiel import OpenSpielGame
+from azero.game.rules import CompiledGame
+from azero.jit import Array
+from azero.jit.random import derive_seed
+from azero.networks.checkpoint import Checkpoint, Header
+from azero.networks.modules import NetworkFactory, build_module
+
+from .directory import RunDirectory, RunState
+from .schedule import Spent
+from .trainer import Trainer
+
+COMPILED_SIMULATION_SECONDS = 1e-6
+
+
+class NetworkMethod:
+    def __init__(
+        self,
+        game: Game[Any],
+        directory: RunDirectory,
+        state: RunState,
+        saved: Mapping[str, Array] | None,
+        factory: NetworkFactory | None,
+        device: torch.device,
+        cores: int,
+    ) -> None:
+        self._game, self._directory, self._recipe, self._cores = (
+            game,
+            directory,
+            state.recipe,
+            cores,
+        )
+        # Threads cannot share out rules that hold the GIL.
+        self.threads = cores if isinstance(game, CompiledGame) else 1
+        self.hardware = _describe_hardware(device, cores)
+        self._has_advice = not isinstance(game, CompiledGame | OpenSpielGame)
+        torch.manual_seed(derive_seed(state.recipe.seed, "network"))
+        module = build_module(Sizes.of(game), state.recipe.network, factory)
+        self._trainer = trainer = Trainer(game, state.recipe, module, device, self.threads)
+        if saved is not None:
+            trainer.restore(saved)
+            for iteration in state.shards:
+                trainer.window.add(iteration, directory.load_shard(iteration))
+        trainer.publish(state.spent.iterations)
+
+    def iterate(
+        self, spent: Spent, seconds: float, progress: Callable[[float], float]
+    ) -> dict[str, float]:
+        trainer, iteration = self._trainer, spent.iterations + 1
+        moves, metrics = trainer.play(iteration, seconds)
+        if self._has_advice:
+            self._has_advice = False
+            _tell_what_compiling_gains(metrics, self._cores)
+        spent.games += moves.games
+        spent.positions += moves.positions
+        if moves.positions:
+            self._directory.save_shard(iteration, moves)
+            trainer.window.add(iteration, moves)
+            trainer.window.trim(spent.positions)
+            metrics |= trainer.learn(iteration, moves.positions, progress)
+            trainer.publish(iteration)
+        return metrics
+
+    def agent(self, simulations: int) -> AlphaZero:
+        exploration = self._recipe.selfplay.exploration
+        agent = AlphaZero(
+            self._game, self._trainer.evaluator, sims=simulations, exploration=exploration
+        )
+        agent.parallel = True
+        return agent
+
+    def checkpoint(self, **header: Any) -> Checkpoint:
+        recipe, trainer = self._recipe, self._trainer
+        whole = Header(
+            architecture=recipe.network,
+            ranges=dict(trainer.ranges),
+            exploration=recipe.selfplay.exploration,
+            **header,
+        )
+        return Checkpoint(whole, trainer.learner.weights(), trainer.graph)
+
+    def state(self) -> tuple[dict[str, Array], list[int]]:
+        return self._trainer.state(), list(self._trainer.window.shards)
+
+
+def _tell_what_compiling_gains(metrics: Mapping[str, float], cores: int) -> None:
+    network = metrics["speed/network_share"]
+    search = COMPILED_SIMULATION_SECONDS * metrics["speed/simulations_per_second"]
+    logging.getLogger("azero").warning(
+        "These rules are plain Python, and take %.0f%% of self-play's time. Compiled, self-play "
+        "would be about %.0f times as fast; docs/tutorial.md shows how.",
+        100 * (1 - network),
+        cores / min(1, network + search),
+    )
+
+
+def _describe_hardware(device: torch.device, workers: int) -> str:
+    processor = f"{workers} cores of {torch.cpu.get_capabilities().get('cpu_name') or 'a CPU'}"
+    if device.type == "cuda":
+        return f"{torch.cuda.get_device_name(device)}, {processor}"
+    return processor if device.type == "cpu" else f"{device.type}, {processor}"
+
+
+@contextlib.contextmanager
+def torch_on(workers: int) -> Iterator[None]:
+    """Give torch so many threads; afterwards, restore the caller's threads and random state."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(workers)
+    try:
+        with torch.random.fork_rng(devices=[]):
+            yield
+    finally:
+        torch.set_num_threads(threads)
