@@ -13,6 +13,7 @@ from azero.game import (
     Rules,
     below,
     compiled,
+    count_bits,
     require_range,
 )
 
@@ -21,6 +22,7 @@ MINE, THEIRS, MOVER = range(3)  # the state
 # where it ends.
 PITS, SEEDS, SOWINGS = range(3)
 MOST_PITS, MOST_SEEDS = 7, 127
+ONES = 0x01_0101_0101_0101  # in the byte of each pit
 COUNTS = 16
 """The network sees each pit as one of this many counts."""
 
@@ -100,16 +102,21 @@ def observe(state: Array, params: Array, features: Array) -> None:
 
 
 @compiled
+def random_pit(side: int, pits: int, stream: Array) -> int:
+    """One of the pits with seeds, found for all the bytes at once."""
+    has_seeds = (side + 127 * ONES) >> 7 & ONES & ((1 << 8 * pits) - 1)
+    rank = below(stream, count_bits(has_seeds))
+    # Multiplying leaves in each byte the number of such pits up to it. Count those within `rank`.
+    return int(count_bits(((128 + rank) * ONES - has_seeds * ONES) >> 7 & ONES))
+
+
+@compiled
 def playout(state: Array, params: Array, stream: Array) -> None:
     """Stops as soon as a store holds most of the seeds, since nothing can change the result."""
     mine, theirs, mover = state[MINE], state[THEIRS], state[MOVER]
     pits, half = params[PITS], params[SEEDS] // 2
     while not is_over(mine, theirs, pits) and max(mine, theirs) >> 8 * pits <= half:
-        choices = count = 0  # the pits with seeds, four bits each
-        for pit in range(pits):
-            has_seeds = seeds_in(mine, pit) > 0
-            choices, count = choices << 4 * has_seeds | pit * has_seeds, count + has_seeds
-        pit = choices >> 4 * below(stream, count) & 15
+        pit = random_pit(mine, pits, stream)
         mine, theirs, mover = sow(mine, theirs, mover, pit, params)
     state[MINE], state[THEIRS], state[MOVER] = mine, theirs, mover
 

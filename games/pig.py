@@ -9,6 +9,7 @@ from azero.game import (
     Array,
     CompiledGame,
     Rules,
+    below,
     compiled,
     require_range,
 )
@@ -92,10 +93,19 @@ def winning_action(state: Array, params: Array) -> int:
     return HOLD if has_enough(state, params) else -1
 
 
+@compiled
+def playout(state: Array, params: Array, stream: Array) -> None:
+    while not has_enough(state, params):
+        play(state, params, below(stream, FACES if state[ROLLING] else 2))
+    play(state, params, HOLD)
+
+
 class Pig(CompiledGame):
     """Roll a die or hold; the first to bank the target wins."""
 
-    rules = Rules(to_move, legal, play, outcome, observe, winning_action=winning_action)
+    rules = Rules(
+        to_move, legal, play, outcome, observe, winning_action=winning_action, playout=playout
+    )
     actions = FACES
 
     def __init__(self, players: int = 2, target: int = 100) -> None:

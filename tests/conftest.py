@@ -12,6 +12,9 @@ from hypothesis import HealthCheck, settings
 import azero
 from azero.cli import main
 
+# Test processes share the cores, so torch's idle threads must sleep and not spin.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
 settings.register_profile(
     "quick",
     derandomize=True,

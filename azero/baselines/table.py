@@ -84,11 +84,13 @@ def sample_episode(table: Table, states: States, control: Control, ply: int, str
     """
     length, path = 0, np.uint64(0)
     rules.copy(states, START, WALKER)
-    while length < control.depth:
+    while True:
         seat, ply = rules.pass_chance(states, WALKER, LINE, ply, stream)
         if seat == OVER:
             rules.outcome(states, WALKER)
             return length
+        if length == control.depth:
+            break
         key = key_of(states, path, ply)
         entry = table.entries[find_entry(table, key)]
         if entry.width == 0:

@@ -23,7 +23,7 @@ _LEAN = {"_nrt": False, "error_model": "numpy"}
 
 def compiled(function: F) -> F:
     """Compile a game's rule, or a helper of one, on first use."""
-    return _compile(function, cached=True)
+    return _compile(function, cached=True, forceinline=True)
 
 
 def kernel(function: F) -> F:

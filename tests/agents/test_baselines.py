@@ -188,6 +188,11 @@ def test_dyna2_is_trained_resumed_and_saved_like_any_agent(tmp_path):
         azero.load_agent(f"az:checkpoint={tmp_path / 'whole'}", "connect4")
 
 
+def test_no_rollout_goes_on_after_a_move_that_ends_the_game():
+    board = "XXXX- OOOO- ----- ----- ----- X"
+    assert azero.analyze("gomoku:size=5", "rollout:sims=5000", board=board).moves[0].value == 1
+
+
 def test_random_play_is_uniform(connect4):
     agent, start = azero.load_agent("random", connect4), Position(connect4)
     counts = Counter(agent.choose(start, seed) for seed in range(7000))

@@ -12,7 +12,7 @@ from azero.arena.ratings import fit_ratings
 
 def test_blackjack():
     (_, exact, estimate, _), (_, best, learned, _), *_ = azero.experiment(
-        "blackjack:episodes=20000", runs=1
+        "blackjack:episodes=50000", runs=1
     ).rows
     assert exact == pytest.approx(-0.2772, abs=1e-5)
     assert estimate == pytest.approx(-0.2772, abs=0.02)
@@ -32,7 +32,7 @@ def test_planning_shortens_learning_in_the_dyna_maze():
 
 # The book gives no settings for the changing mazes. Our totals are a tenth or so below its figures'.
 def test_dyna_q_plus_ends_ahead_when_the_way_is_blocked():
-    plain, plus = azero.experiment("blocking-maze", runs=12).rows
+    plain, plus = azero.experiment("blocking-maze", runs=30).rows
     assert plain[1] == pytest.approx(97, abs=plain[2] + 15)
     assert plus[1] == pytest.approx(150, abs=plus[2] + 22)
     assert plus[1] - plus[2] > plain[1] + plain[2]

@@ -111,6 +111,7 @@ def test_go_rollouts_leave_their_own_eyes_open():
         ("hex:size=3,swap=true", ""),
         ("gomoku:size=6", "c3 a1 c4"),
         ("kalah", "3"),
+        ("pig:players=3,target=12", "roll 5"),
     ],
 )
 def test_a_fast_playout_plays_like_random_moves(spec, moves):

@@ -84,9 +84,9 @@ def test_returns_mix_search_values_and_stop_at_an_exploratory_move():
     moves = Moves.blank(5, 0, 1)
     moves.action[4], moves.explored[1] = END, True
     moves.width[:] = 2, 2, 2, 0, 0
-    moves.values[:, 0] = 0.4, -0.8, 0.2, 0.9, 1
+    moves.values[:, 0] = 0.4, -0.8, 0.2, 0.9, 1  # the fourth is the luck of a roll
     value_targets(moves, 0.75, returns := np.zeros((5, 1), np.float32))
-    assert returns[:, 0] == pytest.approx([0.1 - 0.6, -0.8, 0.05 + 0.75, 1, 1])
+    assert returns[:, 0] == pytest.approx([0.1 - 0.6, -0.8, 0.05 + 0.075, 1 - 0.9, 1])
 
 
 def test_recorded_games_are_legal_and_scored_by_the_rules_across_orders(connect4):
