@@ -16,6 +16,8 @@ _MOVE_NUMBER = re.compile(r"(?<!\S)\d+\.(?!\d+\S)\.*")
 
 
 def parse_moves(text: str, game: str | Game[Any]) -> Record:
+    if not text.strip():
+        raise AzeroError("the record is empty")
     notes: dict[str, str] = {}
     for comment in _COMMENT.findall(text):
         key, _, value = (part.strip() for part in comment.partition(":"))

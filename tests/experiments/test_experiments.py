@@ -30,7 +30,7 @@ def test_planning_shortens_learning_in_the_dyna_maze():
     assert (20 <= none <= 35, 4 <= few <= 8, 2 <= many <= 4) == (True, True, True)
 
 
-# The book gives no settings for the changing mazes. Our totals are a tenth or so below its figures'.
+# The book gives no settings for the changing mazes. Our totals are a little below its own.
 def test_dyna_q_plus_ends_ahead_when_the_way_is_blocked():
     plain, plus = azero.experiment("blocking-maze", runs=30).rows
     assert plain[1] == pytest.approx(97, abs=plain[2] + 15)

@@ -97,6 +97,7 @@ def test_the_record_gives_the_parameters_that_the_user_did_not(data, game, spec)
         (b"(;SZ[9])", "hex", "SGF is for Go"),
         (b"# game: evil.py\n4", "connect4", "its game line says evil.py"),
         (b"# game: connect4\n4\n# game: connect4\n3", "connect4", "more than one game"),
+        (b" \n", "connect4", "empty"),
         ("44".encode("utf-16"), "connect4", "not UTF-8"),
     ],
 )
