@@ -43,7 +43,7 @@ def test_any_options_give_an_agent_or_a_clear_error(tictactoe, text):
         ("mcts:sims=99999999999", "1000000000"),
         ("mcts:seconds=nan", "seconds"),
         ("mcts:sims=1,seconds=1", "not both"),
-        ("mcts:select=best", "'puct', 'gumbel' or 'ucb1'"),
+        ("mcts:select=best", "'puct', 'gumbel', 'ucb1', 'epsilon-greedy' or 'softmax'"),
         ("random:sims=1", "there are none"),
     ],
 )

@@ -118,14 +118,18 @@ def test_the_same_command_resumes_a_killed_process(train, tiny, tmp_path, name):
         f"--out={tmp_path / 'run'}",
         *(f"--set={key}={value}" for key, value in tiny.items()),
     ]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as process:
+    # A shell makes its background jobs ignore SIGINT, and their children with them.
+    listen = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, encoding="utf-8", preexec_fn=listen
+    ) as process:
         next(line for line in process.stderr if line.startswith("30%"))
         process.send_signal(getattr(signal, name))
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == {"SIGKILL": -9, "SIGINT": 130}[name]
     reports = []
     resumed = train(iterations=50, on_report=reports.append)
-    assert 15 <= reports[0].spent.iterations < 50
+    assert 50 / 4 <= reports[0].spent.iterations < 50  # there is a save at each quarter
     assert contents(resumed.directory) == contents(train("whole", iterations=50).directory)
     assert not list(resumed.directory.rglob("*.partial"))
 
