@@ -38,6 +38,7 @@ def train(
     config: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
     network: "str | NetworkFactory | None" = None,
+    ray: str | None = None,
     on_report: Callable[[Report], None] = lambda report: None,
 ) -> Result:
     """Train an agent by self-play, or take up the run that is already in `out`.

@@ -2,12 +2,13 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from azero.errors import Forfeit
 from azero.game.position import Position
+from azero.search.settings import Budget
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,11 @@ class Agent(ABC):
         moves = tuple(MoveReport(position.name(a), 1 / len(position.legal)) for a in position.legal)
         return Analysis(best, 0.0, moves, seconds=time.perf_counter() - started)
 
+    def ponder(self, position: Position, seed: int, interval: float = 0.1) -> Iterator[Analysis]:
+        """As `analyze`, whose answer comes last. An agent that can also gives what it thinks so
+        far, every `interval` seconds. To stop it, ask for no more."""
+        yield self.analyze(position, seed)
+
     @property
     def has_opinions(self) -> bool:
         """Whether its analyses hold real values."""
@@ -85,6 +91,10 @@ class Agent(ABC):
 
     def seated(self, boards: int) -> "Agent":
         """This agent, remembering no earlier game, ready to play on so many boards."""
+        return self
+
+    def with_budget(self, budget: Budget) -> "Agent":
+        """This agent with another budget, if it has one. They share their memory of the game."""
         return self
 
     def varied(self) -> "Agent":

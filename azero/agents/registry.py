@@ -31,18 +31,24 @@ AGENTS: dict[str, Callable[..., Agent]] = {
 }
 
 
-def load_agent(agent: AgentLike, game: str | Game[Any]) -> Agent:
+def load_agent(agent: AgentLike, game: str | Game[Any], device: str = "cpu") -> Agent:
     """The agent for `game` that a spec such as `az:sims=100` names.
 
     An agent object is returned as it is, and an evaluator becomes the `az` agent that uses it.
+    `device` is where a network runs if the spec does not say.
     """
+    if device != "cpu":
+        from azero.evaluators.torch import find_device  # slow to import
+
+        device = find_device(device).type
     if isinstance(agent, Agent):
         return agent
     if isinstance(agent, str):
         name, options = parse_spec(agent)
         if (factory := AGENTS.get(name := name.lower().replace("_", "-"))) is None:
             raise unknown("agent", name, AGENTS)
-        loaded = factory(load_game(game), **convert_options(name, factory, options))
+        placed = {"device": device} | options if factory is AlphaZero else options
+        loaded = factory(load_game(game), **convert_options(name, factory, placed))
         loaded.name = format_spec(name, options)
         return loaded
     if callable(agent) and not isinstance(agent, type):

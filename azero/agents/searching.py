@@ -1,9 +1,11 @@
 """The agents that use the tree search: AlphaZero and rollout MCTS."""
 
 import copy
+import math
 import time
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -19,9 +21,9 @@ from azero.game.rules import CompiledGame
 from azero.networks.checkpoint import Checkpoint
 from azero.networks.finding import require_checkpoint
 from azero.search import Budget, Search, Settings
-from azero.search.driver import Branch, node_bytes
+from azero.search.driver import node_bytes
 from azero.search.settings import GUMBEL, Exploration, FinalMove, Seconds, Selection, Simulations
-from azero.search.tree import NONE, ROOT
+from azero.search.view import Branch, Node, SearchTree, expected_line
 
 MATCH_BYTES = 128 * 2**20
 """An agent plays no more games at once than their trees fit in this."""
@@ -79,61 +81,64 @@ class SearchAgent(Agent):
             agent.settings = self.settings._replace(noise=VARIETY)
         return agent
 
+    def with_budget(self, budget: Budget) -> Self:
+        agent = copy.copy(self)
+        agent.budget = budget
+        return agent
+
     def choose(self, position: Position, seed: int) -> int:
-        self._think([Turn(0, position, seed)])
-        return self.search.conclude(0)[0]
+        return self.choose_all([Turn(0, position, seed)])[0]
 
     def choose_all(self, turns: Sequence[Turn]) -> list[int]:
-        self._think(turns)
-        return [action for action, _ in self.search.conclude_all([turn.board for turn in turns])]
-
-    def analyze(self, position: Position, seed: int) -> Analysis:
-        search = self.search
-        started = time.perf_counter()
-        if self.budget.seconds is None:
-            self._think([Turn(0, position, seed)])
-            simulations = search.simulations(0)
-        else:
-            simulations = self._think_for(self.budget.seconds, Turn(0, position, seed))
-        seconds = time.perf_counter() - started
-        best, value = search.conclude(0)
-        moves = tuple(_report(position, branch) for branch in search.branches(0))
-        proven = bool(search.forest.nodes[0, ROOT]["proven"])
-        line = tuple(self._line(position, best))
-        return Analysis(position.name(best), value, moves, simulations, seconds, proven, line)
-
-    def _think(self, turns: Sequence[Turn]) -> None:
         if self.budget.seconds is None:
             self.search.start_all(turns, self.budget.simulations)
             self.search.run()
         else:
             for turn in turns:
-                self._think_for(self.budget.seconds, turn)
+                list(self._think(turn, math.inf))
+        return [action for action, _ in self.search.conclude_all([turn.board for turn in turns])]
 
-    def _think_for(self, seconds: float, turn: Turn) -> int:
-        """Search for so long, and return the number of simulations."""
-        search, started, total = self.search, time.perf_counter(), 0
+    def analyze(self, position: Position, seed: int) -> Analysis:
+        (analysis,) = self.ponder(position, seed, math.inf)
+        return analysis
+
+    def ponder(self, position: Position, seed: int, interval: float = 0.1) -> Iterator[Analysis]:
+        search, started = self.search, time.perf_counter()
+        for simulations in self._think(Turn(0, position, seed), interval):
+            seconds = time.perf_counter() - started
+            (best, value), rows = search.conclude(0), search.rows(0)
+            root, name = Node(rows, rows.stem(), position), position.name(best)
+            moves = tuple(_report(position, branch) for branch in rows.branches())
+            line = tuple(node.move for node in islice(expected_line(root, best), LONGEST_LINE))
+            yield Analysis(name, value, moves, simulations, seconds, root.proven, line or (name,))
+
+    def tree(self) -> SearchTree:
+        """What the latest search found."""
+        if (position := self.search.root(0)) is None:
+            raise AzeroError("the agent has no tree yet; let it choose or analyze first")
+        rows, (best, _) = self.search.rows(0).copy(), self.search.conclude(0)
+        root = Node(rows, rows.stem(), position)
+        return SearchTree(root, len(rows.nodes), lambda: [root, *expected_line(root, best)][-1])
+
+    def _think(self, turn: Turn, interval: float) -> Iterator[int]:
+        """Spend the budget. Gives the simulations so far after each `interval`, and at the end."""
+        search, seconds = self.search, self.budget.seconds or math.inf
+        started, total = time.perf_counter(), 0
         # Sequential halving must know its budget, so it gets ever larger ones while they fit.
-        planned = 16 if self.settings.select == GUMBEL else self.budget.simulations
+        is_growing = self.settings.select == GUMBEL and seconds < math.inf
+        planned = 16 if is_growing else self.budget.simulations
         while True:
             search.start(turn.board, turn.position, planned, turn.seed + total)
-            search.run(deadline=started + seconds)
+            while search.run(min(started + seconds, time.perf_counter() + interval)):
+                if time.perf_counter() >= started + seconds:
+                    break
+                yield total + search.simulations(turn.board)
             total += (done := search.simulations(turn.board))
-            fitting = int(total * (seconds / (time.perf_counter() - started) - 1))
-            if done < planned or fitting <= total // 4:
-                return total
-            planned = min(fitting, 8 * total)
-
-    def _line(self, position: Position, action: int) -> Iterator[str]:
-        """The best move, then the most visited ones, or those that prove the result."""
-        branch = next(each for each in self.search.branches(0) if each.action == action)
-        for _ in range(LONGEST_LINE):
-            yield position.name(branch.action)
-            following = [] if branch.node == NONE else self.search.branches(0, branch.node)
-            if not (tried := [each for each in following if each.node != NONE]):
+            fitting = total * (seconds / (time.perf_counter() - started) - 1)
+            if not is_growing or done < planned or fitting <= max(total // 4, 1):
+                yield total
                 return
-            position = position.play(branch.action)
-            branch = max(tried, key=_merit if branch.proven else lambda each: (each.visits,))
+            planned = int(min(fitting, 8 * total))
 
 
 class AlphaZero(SearchAgent):
@@ -208,9 +213,3 @@ class RolloutMCTS(SearchAgent):
 def _report(position: Position, branch: Branch) -> MoveReport:
     move = position.name(branch.action)
     return MoveReport(move, branch.prior, branch.visits, branch.value, branch.proven)
-
-
-def _merit(branch: Branch) -> tuple[float, ...]:
-    """Below a proven node: the best proven result, reached soonest if good and latest if bad."""
-    value = branch.value or 0.0
-    return branch.proven, value, -value * branch.distance, branch.visits

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from azero.agents.base import Analysis
+from azero.agents.base import Agent, Analysis
 from azero.agents.registry import AgentLike, load_agent
+from azero.agents.searching import SearchAgent
 from azero.errors import AzeroError
 from azero.game.contract import CHANCE, Game
 from azero.game.position import Position
@@ -27,15 +28,15 @@ def analyze(
 
     `at` takes only so many of the record's moves.
     """
-    return analyze_position(find_position(game, moves, board, record, at), agent, seed)
+    position = find_position(game, moves, board, record, at)
+    return analyze_position(position, load_agent(agent, position.game).seated(1), seed)
 
 
-def analyze_position(position: Position, agent: AgentLike = "az", seed: int = 0) -> Analysis:
-    loaded = load_agent(agent, position.game)
+def analyze_position(position: Position, agent: Agent, seed: int = 0) -> Analysis:
     if (outcome := position.outcome) is not None:
         return Analysis(None, outcome[position.turn], proven=True, outcome=outcome)
     require_choice(position)
-    return loaded.seated(1).analyze(position, derive_seed(seed))
+    return agent.analyze(position, derive_seed(seed))
 
 
 def find_position(
@@ -63,3 +64,9 @@ def require_choice(position: Position) -> None:
     if position.seat == CHANCE:
         names = " ".join(position.name(action) for action in position.legal[:30])
         raise AzeroError(f"chance is to move; add its outcome to the moves, one of {names}")
+
+
+def require_tree(agent: Agent) -> SearchAgent:
+    if not isinstance(agent, SearchAgent):
+        raise AzeroError(f"{agent} keeps no tree; use az or mcts")
+    return agent

@@ -75,6 +75,7 @@ def balance(
     games: int = 400,
     seed: int = 0,
     workers: int | None = None,
+    device: str = "cpu",
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Balance:
     """How often each seat wins, and how long games last.
@@ -95,7 +96,7 @@ def balance(
     levels: list[Level] = []
     seconds = 0.0
     while waiting and (seconds < SECONDS_FOR_ONE_MORE or len(levels) < 2):
-        player = load_agent(waiting.pop(0), game).varied()
+        player = load_agent(waiting.pop(0), game, device).varied()
         player.seated(1)  # so that compiling is not timed
         started = time.perf_counter()
         played = play_games([player], fixtures, threads, lambda: on_progress(next(done), total))

@@ -69,6 +69,7 @@ def compare(
     seed: int = 0,
     opening_moves: int | None = None,
     workers: int | None = None,
+    device: str = "cpu",
     record: str | Path | None = None,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Comparison:
@@ -89,7 +90,7 @@ def compare(
     require_range("games", games, 1, MAX_GAMES)
     if opening_moves is not None and opening_moves < 0:
         raise AzeroError(f"opening moves cannot be {opening_moves}; use 0 or more")
-    loaded, threads = [load_agent(agent, game) for agent in agents], count_workers(workers)
+    loaded, threads = [load_agent(agent, game, device) for agent in agents], count_workers(workers)
     count = -(-games // game.seats)
     openings = draw_openings(game, count, opening_moves, derive_seed(seed, "openings"))
     fixtures = _fixtures(openings, game.seats, seed)[: games if game.seats > 1 else None]

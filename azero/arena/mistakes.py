@@ -40,6 +40,7 @@ def evaluate(
     *,
     seed: int = 0,
     workers: int | None = None,
+    device: str = "cpu",
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Evaluation:
     """How often `agent` picks a move that the positions file does not list as good.
@@ -47,7 +48,7 @@ def evaluate(
     `on_progress` is given the positions done so far and their total, from any thread.
     """
     game = load_game(game)
-    loaded = load_agent(agent, game)
+    loaded = load_agent(agent, game, device)
     problems = read_problems(game, Path(positions).expanduser())
     threads, boards = share_out([loaded], len(problems), count_workers(workers))
     wrong: dict[int, bool] = {}

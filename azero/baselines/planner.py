@@ -41,6 +41,11 @@ class Planner(Agent):
         agent._sit_down()
         return agent
 
+    def with_budget(self, budget: Budget) -> Self:
+        agent = copy.copy(self)
+        agent.budget = budget
+        return agent
+
     def choose(self, position: Position, seed: int) -> int:
         return position.legal[self.plan(position, seed).best]
 

@@ -26,6 +26,7 @@ AgentSpec = Annotated[
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 Workers = Annotated[int | None, Option(help="Cores to use; by default, all.")]
+Device = Annotated[str, Option(help="Where networks run: auto, cpu, cuda or mps.")]
 
 
 @app.command()
@@ -39,13 +40,16 @@ def train(
     out: Annotated[Path | None, Option(help="The run directory; by default runs/GAME.")] = None,
     seed: Annotated[int | None, Option(help="By default 0.")] = None,
     workers: Workers = None,
-    device: Annotated[str, Option(help="auto, cpu, cuda or mps.")] = "auto",
+    device: Device = "auto",
     config: Annotated[Path | None, Option(help="A TOML recipe, laid over the game's own.")] = None,
     settings: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one recipe setting.")
     ] = None,
     network: Annotated[
         str | None, Option(metavar="FILE.py:CLASS", help="Your own torch module.")
+    ] = None,
+    ray: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Self-play on a Ray cluster; local starts one.")
     ] = None,
 ) -> None:
     """Train an agent by self-play, or resume or extend a run."""
@@ -61,6 +65,7 @@ def train(
         device=device,
         config=config,
         network=network,
+        ray=ray,
     )
 
 
@@ -79,8 +84,16 @@ def play(
     record: Annotated[
         Path | None, Option(help="Save the game in this new file: .txt, or .sgf for Go.")
     ] = None,
+    web: Annotated[bool, Option("--web", help="Play and study in the browser.")] = False,
+    port: Annotated[int | None, Option(help="With --web: the port, or 0 for any.")] = None,
+    browser: Annotated[bool, Option(help="With --web: open the page.")] = True,
 ) -> None:
-    """Play against an agent in the terminal."""
+    """Play against an agent, in the terminal or the browser."""
+    if web:
+        from azero.web.command import play_in_browser
+
+        play_in_browser(game, agent, level, seat, seed, record, port, browser)
+        return
     from azero.cli.play import play_in_terminal
 
     play_in_terminal(game, agent, level, seat, seed, record)
@@ -100,6 +113,7 @@ def compare(
     record: Annotated[Path | None, Option(help="Save each game in this folder.")] = None,
     seed: Seed = 0,
     workers: Workers = None,
+    device: Device = "cpu",
     json: Json = False,
 ) -> None:
     """Play agents against each other, and report Elo with an interval."""
@@ -115,6 +129,7 @@ def compare(
             opening_moves=opening_moves,
             record=record,
             workers=workers,
+            device=device,
             on_progress=on_progress,
         )
     output.show(result, json, lambda: results.comparison(result))
@@ -130,6 +145,7 @@ def balance(
     games: Annotated[int, Option(help="Games at each strength.")] = 400,
     seed: Seed = 0,
     workers: Workers = None,
+    device: Device = "cpu",
     json: Json = False,
 ) -> None:
     """Find how often each seat wins between equal agents."""
@@ -137,7 +153,13 @@ def balance(
 
     with output.progress_bar("Playing") as on_progress:
         result = azero.balance(
-            game, agent, games=games, seed=seed, workers=workers, on_progress=on_progress
+            game,
+            agent,
+            games=games,
+            seed=seed,
+            workers=workers,
+            device=device,
+            on_progress=on_progress,
         )
     output.show(result, json, lambda: results.balance(result))
 
@@ -152,16 +174,22 @@ def analyze(
     ] = None,
     record: Annotated[Path | None, Option(help="A saved game: a list of moves, or SGF.")] = None,
     at: Annotated[int | None, Option(help="Stop after so many of the record's moves.")] = None,
+    tree: Annotated[int, Option(metavar="DEPTH", help="Also print the search tree.")] = 0,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
     """Show what an agent thinks of a position."""
-    from azero.arena.analysis import analyze_position, find_position
+    from azero.arena.analysis import analyze_position, find_position, require_tree
     from azero.cli import output, results
 
     position = find_position(game, moves, board, record, at)
-    result = analyze_position(position, agent, seed)
+    thinker = azero.load_agent(agent, position.game).seated(1)
+    searcher = require_tree(thinker) if tree else None
+    result = analyze_position(position, thinker, seed)
     output.show(result, json, lambda: results.analysis(position, result))
+    if searcher and not json and not position.is_over:
+        found = searcher.tree()
+        print(f"\nThe tree has {found.size:,} nodes.\n{found.format(tree)}")
 
 
 @app.command("eval")
@@ -171,6 +199,7 @@ def evaluate(
     agent: AgentSpec = "az",
     seed: Seed = 0,
     workers: Workers = None,
+    device: Device = "cpu",
     json: Json = False,
 ) -> None:
     """Count an agent's mistakes on a file of solved positions."""
@@ -178,7 +207,13 @@ def evaluate(
 
     with output.progress_bar("Solving") as on_progress:
         result = azero.evaluate(
-            game, positions, agent, seed=seed, workers=workers, on_progress=on_progress
+            game,
+            positions,
+            agent,
+            seed=seed,
+            workers=workers,
+            device=device,
+            on_progress=on_progress,
         )
     output.show(result, json, lambda: results.evaluation(result))
 

@@ -2,7 +2,8 @@
 
 `tree` is the data, `simulate` the loop, `select` and `halving` the ways to pick an action,
 `solver` the proofs, `batch` and `cache` the way to a network, `root` what happens between moves,
-`verdict` what the search concludes, and `driver` the Python object that runs it all.
+`verdict` what the search concludes, `driver` the Python object that runs it all, and `view` the
+tree for people.
 """
 
 from azero.search.driver import Search

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -19,26 +19,13 @@ from azero.search import batch, root, verdict
 from azero.search.cache import Cache
 from azero.search.settings import MAX_SIMULATIONS, Settings
 from azero.search.simulate import simulate_with_rollouts
-from azero.search.tree import EDGE, HEAD, NODE, NONE, ROOT, ROOT_EDGE, Forest
+from azero.search.tree import EDGE, HEAD, NODE, NONE, ROOT_EDGE, Forest
+from azero.search.view import Rows
 from azero.threads import Pace, stop_if_abandoned
 
 MAX_BYTES = 700 * 2**20
 """The most memory that the trees of one `Search` grow to. After that, they are pruned."""
 _FIRST_NODES = 2**16
-
-
-class Branch(NamedTuple):
-    """An edge of a tree and the node that it leads to, for Python to read."""
-
-    action: int
-    prior: float
-    node: int = NONE
-    value: float | None = None
-    """For the seat that takes the action; under a chance node, for the first seat."""
-    visits: int = 0
-    proven: bool = False
-    distance: int = 0
-    """Once proven: the actions from the node to the end of the game."""
 
 
 class Search:
@@ -115,11 +102,15 @@ class Search:
         arrays = np.array(starts, root.START), np.array(ways, np.int32)
         root.start(self.forest, self.states, self.settings, *arrays)
 
-    def run(self, deadline: float = math.inf) -> None:
-        """Search until every budget is spent, or until `time.perf_counter()` passes `deadline`."""
+    def run(self, deadline: float = math.inf) -> int:
+        """Search until every budget is spent, or until `time.perf_counter()` passes `deadline`.
+
+        Returns how many searches are unfinished.
+        """
         self._pace.restart()
-        while self.step() and time.perf_counter() < deadline:
+        while (searching := self.step()) and time.perf_counter() < deadline:
             stop_if_abandoned()
+        return searching
 
     def step(self) -> int:
         """Do a little of each search, and return how many are unfinished."""
@@ -152,18 +143,13 @@ class Search:
         """How many simulations the tree's latest search has run."""
         return int(self.forest.heads[tree]["simulations"])
 
-    def branches(self, tree: int, node: int = ROOT) -> list[Branch]:
-        """What the search knows of each action of a node."""
-        nodes, edges = self.forest.nodes[tree], self.forest.edges[tree]
-        first, width, seat = (int(nodes[field][node]) for field in ("first", "width", "seat"))
-        edges = edges[first : first + width]
-        children = nodes.take(edges["child"])  # NONE takes the last node, which is ignored
-        columns = (children[field].tolist() for field in ("visits", "proven", "distance"))
-        values = children["value"][:, max(seat, 0)].tolist()
-        return [
-            Branch(action, prior) if child == NONE else Branch(action, prior, child, *facts)
-            for (action, child, prior), *facts in zip(edges.tolist(), values, *columns, strict=True)
-        ]
+    def rows(self, tree: int) -> Rows:
+        """A tree to read, until it is next searched."""
+        return Rows.of(self.forest, tree)
+
+    def root(self, tree: int) -> Position | None:
+        """The position that a tree was last started from."""
+        return self._roots[tree]
 
     def _precompile(self) -> None:
         common = (self.forest, self.states, self.settings)

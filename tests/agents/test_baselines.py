@@ -56,7 +56,7 @@ def test_the_table_keyed_by_path_is_the_tree_after_every_simulation(spec, select
     for _ in range(80):
         both.simulate()
         assert both.differences() == 0
-    assert sum(branch.visits for branch in both.tree.branches(0)) == 80
+    assert sum(branch.visits for branch in both.tree.rows(0).branches()) == 80
 
 
 @given(

@@ -28,7 +28,7 @@ def searched(game, evaluator, settings, simulations, moves="", **options):
 
 
 def visits(search, tree=0):
-    return [branch.visits for branch in search.branches(tree)]
+    return [branch.visits for branch in search.rows(tree).branches()]
 
 
 def live_nodes(search):
@@ -209,7 +209,7 @@ def test_root_noise_is_fresh_for_each_move_and_leaves_the_priors_alone(graph):
         # Where all values are equal, visits go by the noisy priors.
         shares = np.divide(visits(search), sum(visits(search)))
         assert shares == pytest.approx(0.25 / 3 + 0.75 * noise, abs=0.02)
-        assert [branch.prior for branch in search.branches(0)] == pytest.approx([1 / 3] * 3)
+        assert [branch.prior for branch in search.rows(0).branches()] == pytest.approx([1 / 3] * 3)
         position = position.play(0)
     assert len(np.unique(noises, axis=0)) == 3
 
@@ -226,7 +226,9 @@ def test_virtual_loss_spreads_a_batch_for_every_seat_and_is_taken_back(connect4,
     search.start(0, search._roots[0], 7, 0)
     arguments = search.forest, search.states, search.settings, search._batch, search._cache
     assert batch.gather(*arguments) == 7
-    assert max(live_nodes(search)[branch.node]["pending"] for branch in search.branches(0)) <= 2
+    assert (
+        max(live_nodes(search)[branch.node]["pending"] for branch in search.rows(0).branches()) <= 2
+    )
     batch.absorb(*arguments, np.zeros((7, 7), "f4"), np.zeros((7, 2), "f4"))
     assert not live_nodes(search)["pending"].any()
 
@@ -268,8 +270,8 @@ def test_the_cache_tells_movers_and_legal_actions_apart():
     )
     evaluator = lambda rows: (np.tile([0, 0, 1], (len(rows), 1)), [[0.5, -0.5]] * len(rows))  # noqa: E731
     search = searched(game, evaluator, Settings.of("ucb1"), 3)
-    assert [branch.value for branch in search.branches(0)] == [0.5, -0.5, 0.5]
-    priors = [search.branches(0, branch.node)[0].prior for branch in search.branches(0)]
+    assert [branch.value for branch in search.rows(0).branches()] == [0.5, -0.5, 0.5]
+    priors = [search.rows(0).branches(branch.node)[0].prior for branch in search.rows(0).branches()]
     assert priors == pytest.approx([0.5, 0.5, 1 / (1 + np.e)])
 
 
@@ -288,7 +290,7 @@ def test_trees_in_a_batch_search_as_they_would_alone_even_in_a_used_slot(connect
 def subtree(search, node=0):
     return [
         (branch.action, branch.visits, branch.value, subtree(search, branch.node))
-        for branch in search.branches(0, node)
+        for branch in search.rows(0).branches(node)
         if branch.node != NONE
     ]
 
@@ -327,7 +329,7 @@ def test_a_full_tree_still_answers(connect4, network):
     assert search.simulations(0) == sum(visits(search)) == 1000
     assert search.forest.nodes.shape[1] == 16
     assert search.conclude(0)[0] == 0, "it blocks"
-    assert all(branch.node < 16 for branch in search.branches(0))
+    assert all(branch.node < 16 for branch in search.rows(0).branches())
 
 
 def test_counts_and_values_hold_at_two_million_visits():

@@ -1,0 +1,1 @@
+"""Playing and studying in the browser."""
