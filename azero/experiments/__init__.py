@@ -21,6 +21,7 @@ EXPERIMENTS = {
     "equivalence": "equivalence",
     "memories": "tournaments",
     "ladder": "tournaments",
+    "polydisc": "padic",
 }
 """The module of each. It is a function of the seed, the runs or None, and its settings."""
 

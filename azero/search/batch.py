@@ -108,7 +108,7 @@ def send_leaves(tree: Tree, states: States, settings: Settings, batch: Batch, ca
             return False
         node = tree.nodes[index]
         if node.proven and index != ROOT:
-            back_up(tree, index, states.values, settings)
+            back_up(tree, states, settings, index)
         elif node.pending:
             break  # even virtual loss leads here again, so the search needs this answer first
         else:
@@ -147,7 +147,7 @@ def settle(tree: Tree, states: States, settings: Settings, batch: Batch, index: 
     for turn in range(seats):
         states.values[seat] = batch.values[index, turn]
         seat = seat + 1 if seat + 1 < seats else 0
-    back_up(tree, leaf.node, states.values, settings)
+    back_up(tree, states, settings, leaf.node)
 
 
 @inline

@@ -22,6 +22,7 @@ from azero.search.tree import (
     slot_of,
     tree_at,
     visits_of,
+    widen_range,
 )
 
 MOST_VISITS = 2**31 - 2
@@ -70,9 +71,14 @@ def begin(tree: Tree, states: States, settings: Settings, simulations: int) -> N
     tree.head.budget, tree.head.simulations = min(simulations, MOST_VISITS - root.visits), 0
     if root.proven and root.seat != OVER:  # pruning may have taken the children that proved it
         root.proven = False
-        try_to_prove(tree, root, len(states.values))
+        try_to_prove(tree, states, settings, ROOT)
     elif settings.solver and tree.head.nodes == 1:
-        notice_win(tree, states, ROOT, tree.head.ply)
+        notice_win(tree, states, settings, ROOT, tree.head.ply)
+    if settings.normalise:
+        tree.head.lowest, tree.head.highest = np.inf, -np.inf
+        for node in tree.nodes[: tree.head.nodes]:
+            if node.visits:
+                widen_range(tree, node.value[0])
     extras = tree.root_edges[: root.width]
     if settings.select == GUMBEL:
         for index in range(root.width):

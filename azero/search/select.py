@@ -17,8 +17,8 @@ from azero.search.tree import NONE, ROOT, Tree, edges_of
 UNTRIED_PENALTY = 0.25
 """PUCT takes an untried action to be worth its parent's value, less up to this much."""
 
-HOPELESS = -1e12
-"""The value of an action that is proven to lose: no bonus makes up for it."""
+HOPELESS = -1e300
+"""The value of an action that is not worth another simulation: no bonus makes up for it."""
 
 GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 
@@ -100,6 +100,8 @@ def ucb1(tree: Tree, node: Record, settings: Settings) -> int:
     edges, seat = edges_of(tree, node), max(node.seat, 0)
     # The node's first visit was its own evaluation, which chose no action.
     scale = settings.exploration * root_of_log(node.visits + node.pending - 1)
+    if settings.normalise and tree.head.highest > tree.head.lowest:
+        scale *= tree.head.highest - tree.head.lowest  # the same as dividing each Q by it
     best, best_score = 0, -math.inf
     for index, edge in enumerate(edges):
         if edge.child == NONE:  # it was pruned
@@ -127,7 +129,7 @@ def action_value(child: Record, seat: int, settings: Settings) -> float:
     if child.pending:
         value += (WORST - value) * child.pending / (child.visits + child.pending)
     if settings.solver:
-        value = either(is_lost(child, seat), HOPELESS, value)
+        value = either(is_lost(child, seat) | (child.proven & settings.unbounded), HOPELESS, value)
     return value
 
 

@@ -39,6 +39,13 @@ class Settings(NamedTuple):
     by_value: bool
     noise: float
     leaves: int
+    # The rest are for minimising a loss, with UCB1.
+    unbounded: bool = False
+    """No value is the best there is, so a proof needs every child. Proven ones are left alone."""
+    normalise: bool = False
+    """Measure exploration against the range of the values in the tree."""
+    may_stop: bool = False
+    """Every state has an outcome, which the one seat may take in place of going on."""
 
     @classmethod
     def of(

@@ -3,7 +3,7 @@
 from azero.game import states as rules
 from azero.game.contract import CHANCE
 from azero.game.states import States
-from azero.jit import Array, inline, kernel
+from azero.jit import inline, kernel
 from azero.search.select import select
 from azero.search.settings import Settings
 from azero.search.solver import take_expectation, try_to_prove
@@ -18,6 +18,7 @@ from azero.search.tree import (
     is_searching,
     slot_of,
     tree_at,
+    widen_range,
 )
 
 
@@ -39,13 +40,13 @@ def reach_leaf(tree: Tree, states: States, settings: Settings) -> tuple[int, int
             rules.play(states, slot_of(tree, index), edge.action, slot_of(tree, tree.head.nodes))
             edge.child = add_node(tree, states, index, ply)
             if settings.solver:
-                notice_win(tree, states, edge.child, ply)
+                notice_win(tree, states, settings, edge.child, ply)
         index = edge.child
     return index, ply
 
 
 @inline
-def notice_win(tree: Tree, states: States, index: int, ply: int) -> None:
+def notice_win(tree: Tree, states: States, settings: Settings, index: int, ply: int) -> None:
     """Prove a new node at once, if the rules know of an action that wins on the spot."""
     node = tree.nodes[index]
     action = rules.winning_action(states, slot_of(tree, index)) if node.seat >= 0 else NONE
@@ -53,16 +54,17 @@ def notice_win(tree: Tree, states: States, index: int, ply: int) -> None:
     if edge != NONE:
         rules.play(states, slot_of(tree, index), action, slot_of(tree, tree.head.nodes))
         tree.edges[edge].child = add_node(tree, states, index, ply + 1)
-        try_to_prove(tree, node, len(states.values))
+        try_to_prove(tree, states, settings, index)
 
 
 @inline
-def back_up(tree: Tree, leaf: int, values: Array, settings: Settings) -> None:
-    """Average `values`, one for each seat, into every node from a leaf to the root.
+def back_up(tree: Tree, states: States, settings: Settings, leaf: int) -> None:
+    """Average `states.values`, one for each seat, into every node from a leaf to the root.
 
     A proven node keeps its exact value, and passes that up instead. A chance node weighs its
     outcomes by their probabilities, which is far less noisy than by how often they were drawn.
     """
+    values = states.values
     if not tree.nodes[leaf].evaluated:
         tree.nodes[leaf].evaluated = True
         tree.nodes[leaf].estimate = values[tree.nodes[leaf].seat]
@@ -70,7 +72,7 @@ def back_up(tree: Tree, leaf: int, values: Array, settings: Settings) -> None:
     while index != NONE:
         node = tree.nodes[index]
         node.visits += 1
-        if node.proven or (proving and try_to_prove(tree, node, len(values))):
+        if node.proven or (proving and try_to_prove(tree, states, settings, index)):
             proving = settings.solver
             for seat in range(len(values)):
                 values[seat] = node.value[seat]
@@ -98,4 +100,6 @@ def simulate_with_rollouts(forest: Forest, states: States, settings: Settings, m
             if not tree.nodes[leaf].proven:
                 rules.rollout(states, slot_of(tree, leaf), line, ply, tree.stream)
             tree.head.simulations += leaf != ROOT
-            back_up(tree, leaf, states.values, settings)
+            back_up(tree, states, settings, leaf)
+            if settings.normalise:
+                widen_range(tree, tree.nodes[leaf].value[0])

@@ -1,8 +1,11 @@
 """Proofs (MCTS-Solver): exact results pass up the tree as far as they decide it."""
 
+from azero.game import states as rules
 from azero.game.contract import BEST, CHANCE, WORST
+from azero.game.states import States
 from azero.jit import Record, inline
-from azero.search.tree import NONE, Tree, edges_of
+from azero.search.settings import Settings
+from azero.search.tree import NONE, Tree, edges_of, slot_of
 
 
 @inline
@@ -35,8 +38,9 @@ def best_proven_child(tree: Tree, node: Record) -> tuple[int, bool]:
 
 
 @inline
-def try_to_prove(tree: Tree, node: Record, seats: int) -> bool:
+def try_to_prove(tree: Tree, states: States, settings: Settings, index: int) -> bool:
     """Give a node its exact value, if its children settle it."""
+    node, seats = tree.nodes[index], len(states.values)
     best, complete = best_proven_child(tree, node)
     if node.seat == CHANCE:
         if complete:
@@ -44,10 +48,15 @@ def try_to_prove(tree: Tree, node: Record, seats: int) -> bool:
             node.distance, node.proven = 0, True
             for edge in edges_of(tree, node):
                 node.distance = max(node.distance, tree.nodes[edge.child].distance + 1)
-    elif complete or (best != NONE and tree.nodes[best].value[node.seat] >= BEST):
+    elif complete or (
+        best != NONE and tree.nodes[best].value[node.seat] >= BEST and not settings.unbounded
+    ):
         for seat in range(seats):
             node.value[seat] = tree.nodes[best].value[seat]
         node.distance, node.proven = tree.nodes[best].distance + 1, True
+        if settings.may_stop:
+            rules.outcome(states, slot_of(tree, index))
+            node.value[0] = max(node.value[0], states.values[0])
     return bool(node.proven)
 
 

@@ -46,6 +46,8 @@ HEAD = np.dtype(
         ("ply", "i8"),  # of the root, in the real game
         ("budget", "i8"),  # simulations wanted in the present search; NONE between searches
         ("simulations", "i8"),  # begun in the present search
+        ("lowest", "f8"),  # of the first seat's values, where they are normalised
+        ("highest", "f8"),
     ],
     align=True,
 )
@@ -159,3 +161,9 @@ def visits_of(tree: Tree, edge: Record) -> int:
         return 0
     child = tree.nodes[edge.child]
     return int(child.visits + child.pending)
+
+
+@inline
+def widen_range(tree: Tree, value: float) -> None:
+    tree.head.lowest = min(tree.head.lowest, value)
+    tree.head.highest = max(tree.head.highest, value)
