@@ -11,6 +11,8 @@ from pathlib import Path
 from azero.errors import AzeroError, summary
 
 PARTIAL_SUFFIX = ".partial"
+USER_MODULE = "azero_file_"
+"""How the names of the modules from `import_file` begin."""
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -61,7 +63,7 @@ def import_file(path: Path) -> types.ModuleType:
     """Run a Python file that the user named. As for a script, it can import its neighbours."""
     source = read_text(path)
     # Compiled code is linked by name, so each version of a file needs a name of its own.
-    name = f"azero_file_{hashlib.sha256(source.encode()).hexdigest()[:16]}"
+    name = f"{USER_MODULE}{hashlib.sha256(source.encode()).hexdigest()[:16]}"
     if name in sys.modules:
         return sys.modules[name]
     if (folder := str(path.resolve().parent)) not in sys.path:

@@ -1,6 +1,5 @@
 """Running jobs side by side. Compiled search and inference release the GIL, so threads scale."""
 
-import os
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -8,11 +7,15 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextvars import ContextVar
 from typing import TypeVar
 
+import loky
+
 from azero.errors import require_range
 
 T = TypeVar("T")
 
 MAX_WORKERS = 1024
+PATIENCE = 0.2
+"""Seconds to wait at a time. On Windows, Ctrl-C cannot interrupt a wait that has no timeout."""
 
 _abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
 
@@ -48,9 +51,7 @@ class Pace:
 def count_workers(requested: int | None) -> int:
     """The number of workers asked for, or else one for each core that this process may use."""
     if requested is None:
-        if hasattr(os, "sched_getaffinity"):
-            return len(os.sched_getaffinity(0))
-        return os.cpu_count() or 1
+        return int(loky.cpu_count())  # it heeds affinity and the limits of a container
     require_range("workers", requested, 1, MAX_WORKERS)
     return requested
 
@@ -61,18 +62,22 @@ def stop_if_abandoned() -> None:
         raise Abandoned
 
 
+def thread_pool(size: int, abandoned: threading.Event) -> ThreadPoolExecutor:
+    """Threads whose jobs stop once the event is set."""
+    return ThreadPoolExecutor(size, initializer=_abandoned.set, initargs=(abandoned,))
+
+
 def run_side_by_side(jobs: Sequence[Callable[[], T]]) -> list[T]:
     """Run each job in a thread. The first failure stops the others, and is raised here."""
     if len(jobs) == 1:
         return [jobs[0]()]
     abandoned = threading.Event()
-    with ThreadPoolExecutor(len(jobs), initializer=_abandoned.set, initargs=(abandoned,)) as pool:
+    with thread_pool(len(jobs), abandoned) as pool:
         try:
             futures = [pool.submit(job) for job in jobs]
             running = set(futures)
             while running:
-                # On Windows, Ctrl-C cannot interrupt a wait that has no timeout.
-                done, running = wait(running, timeout=0.2, return_when=FIRST_EXCEPTION)
+                done, running = wait(running, PATIENCE, return_when=FIRST_EXCEPTION)
                 for future in done:
                     future.result()
             return [future.result() for future in futures]

@@ -36,7 +36,8 @@ def main() -> None:
     seen = [game.observe(p.state) for p in probe_positions(game) if p.seat >= 0]
     observations = np.resize(np.array(seen, np.float32), (TRAINING_BATCH, *game.observation_shape))
     policies = np.full((TRAINING_BATCH, game.actions), 1 / game.actions, np.float32)
-    samples = Samples(observations, policies, np.zeros((TRAINING_BATCH, game.seats), np.float32))
+    values, ownership = (np.zeros((TRAINING_BATCH, width), "f4") for width in (game.seats, 0))
+    samples = Samples(observations, policies, values, ownership)
     print("network        int8/s     fp32/s  training samples/s")
     for network in NETWORKS:
         module = build_module(Sizes.of(game), network)

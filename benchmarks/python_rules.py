@@ -6,6 +6,7 @@ Timing each call would cost more than the call. So the calls of one order are re
 again with nothing around them, and set against the time of the same order without recording.
 """
 
+import math
 import tempfile
 import time
 from collections.abc import Callable
@@ -19,7 +20,8 @@ from any_game import located, write_tutorial_games
 import azero
 from azero.game.contract import Sizes
 from azero.networks.modules import build_module
-from azero.train.recipe import resolve_recipe
+from azero.train.recipe import default_recipe
+from azero.train.staffing import staff
 from azero.train.trainer import Trainer
 
 GAMES = ("my_game.py", "uttt.py", "openspiel:breakthrough,rows=6,columns=6", "openspiel:chess")
@@ -34,17 +36,17 @@ def recording(calls: list[Call], rule: Callable[..., object], *arguments: Any) -
 
 def measure(game: azero.Game[Any]) -> tuple[float, float, float]:
     """Simulations a second, and the shares of the rules and of the network."""
-    recipe, _ = resolve_recipe(game, None, {})
+    recipe = default_recipe(game)
     module = build_module(Sizes.of(game), recipe.network)
-    trainer = Trainer(game, recipe, module, torch.device("cpu"), workers=1)
-    trainer.publish(0)
-    start = trainer.state()
-    _, metrics = trainer.play(1, float("inf"))
-    trainer.restore(start)
+    trainer = Trainer(game, recipe, module, torch.device("cpu"), staff(game, recipe, False, 1))
+    trainer.prepare(0)
+    _, metrics = trainer.play(math.inf)
+    again = Trainer(game, recipe, module, torch.device("cpu"), staff(game, recipe, False, 1))
+    again.prepare(0)
     calls: list[Call] = []
     for name in RULES:
         setattr(game, name, partial(recording, calls, getattr(game, name)))
-    trainer.play(1, float("inf"))
+    again.play(math.inf)
     started = time.perf_counter()
     for rule, arguments in calls:
         rule(*arguments)

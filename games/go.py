@@ -126,20 +126,28 @@ def is_eye(state: Array, stride: int, point: int, colour: int) -> bool:
 
 
 @compiled
-def area_lead(state: Array, params: Array) -> int:
-    """Black's stones and the free points that touch only them, less White's."""
-    chain, counted, lead = scratch(ROOM), scratch(ROOM), 0
-    counted[: params[POINTS]] = False
+def find_areas(state: Array, params: Array, areas: Array) -> int:
+    """Mark Black's stones and the free points that touch only them with 1, and White's with -1.
+    Returns the sum."""
+    chain, lead = scratch(ROOM), 0
+    areas[: params[POINTS]] = SEEN
     for point in range(params[POINTS]):
-        lead += (state[point] == BLACK) - (state[point] == WHITE)
-        if state[point] == FREE and not counted[point]:
+        if state[point] != FREE:
+            areas[point] = (state[point] == BLACK) - (state[point] == WHITE)
+        elif areas[point] == SEEN:
             length, touched = trace(state, params[STRIDE], point, ALL, chain)[0], 0
             for index in range(length):
-                counted[chain[index]] = True
                 for other in neighbours(chain[index], params[STRIDE]):
                     touched |= 1 << state[other]
-            lead += length * ((touched >> BLACK & 1) - (touched >> WHITE & 1))
+            for index in range(length):
+                areas[chain[index]] = (touched >> BLACK & 1) - (touched >> WHITE & 1)
+        lead += areas[point]
     return lead
+
+
+@compiled
+def area_lead(state: Array, params: Array) -> int:
+    return find_areas(state, params, scratch(ROOM))
 
 
 @compiled
@@ -230,6 +238,15 @@ def observe(state: Array, params: Array, planes: Array) -> None:
 
 
 @compiled
+def ownership(state: Array, params: Array, planes: Array) -> None:
+    areas, cells = scratch(ROOM), params[SIZE] ** 2
+    find_areas(state, params, areas)
+    for cell in range(cells):
+        planes[cell] = areas[point_of(cell, params[SIZE])]
+        planes[cells + cell] = -planes[cell]
+
+
+@compiled
 def playout(state: Array, params: Array, stream: Array) -> None:
     """Random moves that fill no own eye, until neither side has any. Only simple ko applies."""
     stride, chain, free, count = params[STRIDE], scratch(ROOM), scratch(ROOM), 0
@@ -268,6 +285,7 @@ class Go(CompiledGame):
         playout=playout,
         position_key=position_key,
         forbids=forbids,
+        ownership=ownership,
     )
     loose_options = ("komi",)
     grid: Grid

@@ -17,10 +17,11 @@ from azero.game import (
     count_bits,
     lowest_bit,
     shifted,
+    unpack,
 )
 
 MINE, THEIRS, MOVES, MOVER = range(4)  # the state: the mover's discs, the others, where it may play
-SIZE, BOARD = range(2)  # the parameters
+SIZE, BOARD, BITS = range(3)  # the parameters; from the last on, the bit of each cell
 STEPS = (1, 7, 8, 9)
 INNER_COLUMNS = 0x7E7E_7E7E_7E7E_7E7E
 PLANES = 4
@@ -92,18 +93,22 @@ def outcome(state: Array, params: Array, values: Array) -> None:
 def observe(state: Array, params: Array, planes: Array) -> None:
     """Each side's discs, then the cells where each could play."""
     replies = playable_cells(state[THEIRS], state[MINE], params[BOARD])
-    index = np.uint64(0)
-    for cells in (state[MINE], state[THEIRS], state[MOVES], replies):
-        for row in range(params[SIZE]):
-            for column in range(params[SIZE]):
-                planes[index] = cells >> (8 * row + column) & 1
-                index += np.uint64(1)
+    for plane, cells in enumerate((state[MINE], state[THEIRS], state[MOVES], replies)):
+        unpack(cells, params[BITS:], planes, plane)
+
+
+@compiled
+def ownership(state: Array, params: Array, planes: Array) -> None:
+    cells = len(planes) // 2
+    for cell, bit in enumerate(params[BITS:]):
+        held = int(state[MINE] & bit != 0) - int(state[THEIRS] & bit != 0)
+        planes[state[MOVER] * cells + cell], planes[(1 - state[MOVER]) * cells + cell] = held, -held
 
 
 class Othello(CompiledGame):
     """Enclose discs to flip them; the most discs win."""
 
-    rules = Rules(to_move, legal, play, outcome, observe)
+    rules = Rules(to_move, legal, play, outcome, observe, ownership=ownership)
     grid: Grid
 
     def __init__(self, size: int = 8) -> None:
@@ -114,7 +119,7 @@ class Othello(CompiledGame):
         self.observation_shape = (PLANES, size, size)
         self.grid = Grid.lettered(size, size)
         self._bits = 1 << (8 * np.arange(size)[:, None] + np.arange(size)).ravel()
-        self.params = np.array([size, self._bits.sum()], np.int64)
+        self.params = np.array([size, self._bits.sum(), *self._bits], np.int64)
         cells, middle = np.full((size, size), EMPTY), slice(size // 2 - 1, size // 2 + 1)
         cells[middle, middle] = [[1, 0], [0, 1]]
         self._start = cells.ravel().tolist()

@@ -18,6 +18,7 @@ from azero.networks.modules import NetworkFactory, build_module
 
 from .directory import RunDirectory, RunState
 from .schedule import Spent
+from .staffing import Staffing
 from .trainer import Trainer
 
 COMPILED_SIMULATION_SECONDS = 1e-6
@@ -33,34 +34,31 @@ class NetworkMethod:
         factory: NetworkFactory | None,
         device: torch.device,
         cores: int,
+        staffing: Staffing,
     ) -> None:
-        self._game, self._directory, self._recipe, self._cores = (
-            game,
-            directory,
-            state.recipe,
-            cores,
-        )
+        self._game, self._directory, self._recipe = game, directory, state.recipe
         # Threads cannot share out rules that hold the GIL.
-        self.threads = cores if isinstance(game, CompiledGame) else 1
-        self.hardware = _describe_hardware(device, cores)
+        threads = cores if staffing.shares_gpu else staffing.learner_threads
+        self.threads = threads if isinstance(game, CompiledGame) else 1
+        self.hardware = _describe_hardware(device, cores, staffing)
         self._has_advice = not isinstance(game, CompiledGame | OpenSpielGame)
         torch.manual_seed(derive_seed(state.recipe.seed, "network"))
         module = build_module(Sizes.of(game), state.recipe.network, factory)
-        self._trainer = trainer = Trainer(game, state.recipe, module, device, self.threads)
+        self._trainer = trainer = Trainer(game, state.recipe, module, device, staffing)
         if saved is not None:
             trainer.restore(saved)
             for iteration in state.shards:
                 trainer.window.add(iteration, directory.load_shard(iteration))
-        trainer.publish(state.spent.iterations)
+        trainer.prepare(state.spent.iterations)
 
     def iterate(
         self, spent: Spent, seconds: float, progress: Callable[[float], float]
     ) -> dict[str, float]:
         trainer, iteration = self._trainer, spent.iterations + 1
-        moves, metrics = trainer.play(iteration, seconds)
+        moves, metrics = trainer.play(seconds)
         if self._has_advice:
             self._has_advice = False
-            _tell_what_compiling_gains(metrics, self._cores)
+            _tell_what_compiling_gains(metrics)
         spent.games += moves.games
         spent.positions += moves.positions
         if moves.positions:
@@ -68,7 +66,9 @@ class NetworkMethod:
             trainer.window.add(iteration, moves)
             trainer.window.trim(spent.positions)
             metrics |= trainer.learn(iteration, moves.positions, progress)
-            trainer.publish(iteration)
+        trainer.publish(iteration)
+        if progress(1) < 1:
+            trainer.keep_busy()
         return metrics
 
     def agent(self, simulations: int) -> AlphaZero:
@@ -93,19 +93,22 @@ class NetworkMethod:
         return self._trainer.state(), list(self._trainer.window.shards)
 
 
-def _tell_what_compiling_gains(metrics: Mapping[str, float], cores: int) -> None:
+def _tell_what_compiling_gains(metrics: Mapping[str, float]) -> None:
     network = metrics["speed/network_share"]
     search = COMPILED_SIMULATION_SECONDS * metrics["speed/simulations_per_second"]
+    search /= metrics["workers/count"]
     logging.getLogger("azero").warning(
         "These rules are plain Python, and take %.0f%% of self-play's time. Compiled, self-play "
         "would be about %.0f times as fast; docs/tutorial.md shows how.",
         100 * (1 - network),
-        cores / min(1, network + search),
+        1 / min(1, network + search),
     )
 
 
-def _describe_hardware(device: torch.device, workers: int) -> str:
-    processor = f"{workers} cores of {torch.cpu.get_capabilities().get('cpu_name') or 'a CPU'}"
+def _describe_hardware(device: torch.device, cores: int, staffing: Staffing) -> str:
+    processor = f"{cores} cores of {torch.cpu.get_capabilities().get('cpu_name') or 'a CPU'}"
+    if not staffing.crew.is_steady:
+        processor += f", and {staffing.crew.size} workers on Ray"
     if device.type == "cuda":
         return f"{torch.cuda.get_device_name(device)}, {processor}"
     return processor if device.type == "cpu" else f"{device.type}, {processor}"

@@ -1,5 +1,6 @@
 """`train`: work out which run is meant, and whether it may go on; then run it."""
 
+import contextlib
 import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -13,13 +14,16 @@ from azero.game.registry import load_game
 from azero.networks.finding import Trainable, default_run
 from azero.threads import count_workers
 
+from .cluster import Cluster
 from .directory import RunDirectory, RunState
 from .dyna2 import PatternMethod
 from .loop import Loop
 from .moves import MAX_TRAINING_ACTIONS
-from .recipe import resolve_recipe
+from .recipe import BUDGETS, chosen_settings, default_recipe
 from .report import Report, Result
+from .scaling import scaled
 from .schedule import Schedule, Spent
+from .staffing import staff, staff_cluster
 
 if TYPE_CHECKING:
     from azero.networks.modules import NetworkFactory
@@ -53,6 +57,7 @@ def train(
         config: A TOML recipe, laid over the game's own.
         settings: Single settings laid over that, such as `{"selfplay.simulations": 32}`.
         network: Your own torch module: its class, or `my_net.py:Net`.
+        ray: The address of a Ray cluster to play on, or `local` to start one here.
         on_report: Called as the run starts, and after each iteration.
     """
     game, cores = load_game(game), count_workers(workers)
@@ -64,25 +69,30 @@ def train(
         name = network if isinstance(network, str) else getattr(network, "__name__", "Net")
         overrides |= {"network.kind": "custom", "network.name": name.rpartition(":")[2]}
     require_sound(game)
-    recipe, has_budget = resolve_recipe(game, Path(config) if config else None, overrides)
-    if recipe.agent == "dyna2" and network is not None:
-        raise AzeroError("dyna2 has no network; leave out --network or --agent")
+    chosen = chosen_settings(Path(config) if config else None, overrides)
+    default = default_recipe(game, chosen.get("agent"))
+    recipe = default.with_settings(chosen)
+    if recipe.agent == "dyna2" and (network is not None or ray is not None):
+        raise AzeroError("dyna2 takes neither --network nor --ray; leave them or --agent out")
     directory = RunDirectory(Path(out or default_run(game, recipe.agent)).expanduser())
 
     with directory.claimed():
-        schedule = Schedule(minutes=recipe.minutes, iterations=recipe.iterations)
-        state = RunState(game=Identity.of(game), recipe=recipe, schedule=schedule, spent=Spent())
         saved, arrays = directory.load() or (None, None)
         if saved is not None and saved.spent.iterations > 0:
-            state = _resumed(saved, state, has_budget, directory)
+            state = _resumed(saved, Identity.of(game), chosen, directory)
         else:
             arrays = None  # there is nothing to lose in a run that never finished an iteration
+            schedule = Schedule(minutes=recipe.minutes, iterations=recipe.iterations)
+            state = RunState(
+                game=Identity.of(game), recipe=recipe, schedule=schedule, spent=Spent()
+            )
         progress = state.schedule.progress(state.spent)
         has_work = progress < 1
         starting = Report(directory.path, progress, math.nan, state.spent.model_copy(), {})
-        if has_work and recipe.agent == "dyna2":
+        if has_work and state.recipe.agent == "dyna2":
             on_report(starting)
-            Loop(game, directory, state, PatternMethod(game, recipe, arrays, cores)).run(on_report)
+            method = PatternMethod(game, state.recipe, arrays, cores)
+            Loop(game, directory, state, method).run(on_report)
         elif has_work:
             # Torch takes seconds to import, so every mistake that can be is refused before this.
             from azero.evaluators.torch import find_device
@@ -92,35 +102,49 @@ def train(
 
             factory = None if network is None else find_factory(network)
             processor = find_device(device)
-            on_report(starting)
-            with torch_on(cores):
-                method = NetworkMethod(game, directory, state, arrays, factory, processor, cores)
-                Loop(game, directory, state, method).run(on_report)
+            with contextlib.ExitStack() as stack:
+                cluster = None if ray is None else stack.enter_context(Cluster(ray, cores))
+                has_gpu = processor.type != "cpu" and cluster is None
+                if arrays is None:
+                    players = cores if cluster is None else cluster.size
+                    state.recipe = scaled(default, game, has_gpu, players).with_settings(chosen)
+                if cluster is None:
+                    staffing = staff(game, state.recipe, has_gpu, cores)
+                    stack.enter_context(staffing.crew)
+                else:
+                    staffing = staff_cluster(cluster, cores)
+                on_report(starting)
+                stack.enter_context(torch_on(staffing.learner_threads))
+                learning = NetworkMethod(
+                    game, directory, state, arrays, factory, processor, cores, staffing
+                )
+                Loop(game, directory, state, learning).run(on_report)
     return Result(
         directory.path,
         directory.checkpoint,
         state.spent,
         has_work,
-        f"{recipe.agent}:checkpoint={directory.path}",
+        f"{state.recipe.agent}:checkpoint={directory.path}",
     )
 
 
 def _resumed(
-    saved: RunState, asked: RunState, has_budget: bool, directory: RunDirectory
+    saved: RunState, game: Identity, chosen: Mapping[str, Any], directory: RunDirectory
 ) -> RunState:
-    """The saved run with the budget asked for, provided that nothing else has changed."""
-    saved.game.require_same(asked.game, f"the run in {directory.path}", "choose another --out")
-    if saved.game.was_edited(asked.game):
+    """The saved run with the budget asked for, provided that no other change is asked for."""
+    saved.game.require_same(game, f"the run in {directory.path}", "choose another --out")
+    if saved.game.was_edited(game):
         raise AzeroError(
-            f"the rules of {asked.game.spec} have been edited since the run in {directory.path} "
+            f"the rules of {game.spec} have been edited since the run in {directory.path} "
             "began; undo the edit, or choose another --out"
         )
-    if changes := saved.recipe.differences(asked.recipe):
+    recipe = saved.recipe.with_settings(chosen)
+    if changes := saved.recipe.differences(recipe):
         raise AzeroError(
             f"the run in {directory.path} has another recipe ({'; '.join(changes)}); resume it "
-            f"with --config {directory.recipe}, or choose another --out"
+            "without those settings, or choose another --out"
         )
-    if not has_budget:
+    if not any(budget in chosen for budget in BUDGETS):
         return saved
-    schedule = saved.schedule.with_budget(asked.recipe, saved.spent)
-    return saved.model_copy(update={"recipe": asked.recipe, "schedule": schedule})
+    schedule = saved.schedule.with_budget(recipe, saved.spent)
+    return saved.model_copy(update={"recipe": recipe, "schedule": schedule})

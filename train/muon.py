@@ -4,6 +4,7 @@ Torch has one too, but it takes no convolutions, and always works in bfloat16, w
 on a processor without it.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 import torch
@@ -17,31 +18,42 @@ NEWTON_SCHULZ_STEPS = 4
 class Muon(torch.optim.Optimizer):
     """Updates are scaled to be as large as AdamW's, so that the two share a learning rate."""
 
-    def __init__(self, matrices: Iterable[Tensor], weight_decay: float, dtype: torch.dtype) -> None:
-        super().__init__([{"params": list(matrices)}], {"lr": 0.0, "weight_decay": weight_decay})
+    def __init__(
+        self, matrices: Iterable[Tensor], rate: Tensor, weight_decay: float, dtype: torch.dtype
+    ) -> None:
+        super().__init__([{"params": list(matrices)}], {"lr": rate, "weight_decay": weight_decay})
         self._dtype = dtype
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         (group,) = self.param_groups
+        alike, decay = defaultdict(list), 1 - group["lr"] * group["weight_decay"]
         for matrix in group["params"]:
-            if matrix.grad is None:
-                continue
-            if not self.state[matrix]:
-                self.state[matrix]["momentum"] = torch.zeros_like(matrix)
-            momentum = self.state[matrix]["momentum"].lerp_(matrix.grad, 1 - MOMENTUM)
-            update = orthogonalise(matrix.grad.lerp(momentum, MOMENTUM).flatten(1), self._dtype)
-            matrix.mul_(1 - group["lr"] * group["weight_decay"])
-            matrix.sub_(update.view_as(matrix), alpha=0.2 * max(update.shape) ** 0.5 * group["lr"])
+            if matrix.grad is not None:
+                alike[matrix.shape].append(matrix)
+        for matrices in alike.values():
+            gradients = torch.stack([self._look_ahead(matrix) for matrix in matrices]).flatten(2)
+            updates = orthogonalise(gradients, self._dtype).float()
+            updates *= 0.2 * max(updates.shape[1:]) ** 0.5 * group["lr"]
+            for matrix, update in zip(matrices, updates, strict=True):
+                matrix.mul_(decay).sub_(update.view_as(matrix))
+
+    def _look_ahead(self, matrix: Tensor) -> Tensor:
+        """Nesterov's momentum."""
+        assert matrix.grad is not None
+        if not self.state[matrix]:
+            self.state[matrix]["momentum"] = torch.zeros_like(matrix)
+        momentum = self.state[matrix]["momentum"].lerp_(matrix.grad, 1 - MOMENTUM)
+        return matrix.grad.lerp(momentum, MOMENTUM)
 
 
-def orthogonalise(matrix: Tensor, dtype: torch.dtype) -> Tensor:
-    """The matrix with its singular values moved close to 1, by Newton-Schulz iteration."""
-    is_tall = matrix.shape[0] > matrix.shape[1]
-    x: Tensor = (matrix / (matrix.norm() + 1e-12)).to(dtype)
-    x = x.T if is_tall else x
+def orthogonalise(matrices: Tensor, dtype: torch.dtype) -> Tensor:
+    """A stack of matrices with their singular values moved close to 1, by Newton and Schulz."""
+    is_tall = matrices.shape[1] > matrices.shape[2]
+    x: Tensor = (matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)).to(dtype)
+    x = x.mT if is_tall else x
     a, b, c = NEWTON_SCHULZ
     for _ in range(NEWTON_SCHULZ_STEPS):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
-    return (x.T if is_tall else x).contiguous()
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+    return (x.mT if is_tall else x).contiguous()

@@ -1,5 +1,6 @@
 """A recipe: every setting of a run. Each layer overrides the one before: the defaults here,
-what the game's sizes suggest, the game's TOML file, the user's file, and single settings."""
+what the game's sizes suggest, the game's TOML file, what the hardware suggests, the user's file,
+and single settings."""
 
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -43,6 +44,7 @@ class Replay(Section):
     fraction: float = Field(default=0.33, gt=0, le=1)
     reuse: float = Field(default=4.0, gt=0, le=1000)
     outcome_weight: float = Field(default=0.8, ge=0, le=1)
+    surprise: float = Field(default=0.0, ge=0, le=1)
     symmetries: bool = True
 
 
@@ -51,6 +53,7 @@ class Learning(Section):
     learning_rate: float = Field(default=0.003, gt=0)
     weight_decay: float = Field(default=0.05, ge=0)
     value_weight: float = Field(default=1.0, ge=0)
+    ownership_weight: float = Field(default=1.0, ge=0)
 
 
 class Strength(Section):
@@ -81,6 +84,20 @@ class Recipe(Section):
     strength: Strength = Strength()
     dyna2: Dyna2 = Dyna2()
 
+    def with_settings(self, settings: Mapping[str, Any]) -> "Recipe":
+        """A copy with these changes, whose keys are dotted."""
+        nested = self.model_dump()
+        known = dict(flatten(nested))
+        for key, value in _overlaid(known, settings).items():
+            if key not in known:
+                raise _unknown_setting(key, list(known))
+            section, _, name = key.rpartition(".")
+            (nested[section] if section else nested)[name] = value
+        try:
+            return Recipe.model_validate(nested)
+        except ValidationError as error:
+            raise invalid(error) from None
+
     def differences(self, other: "Recipe") -> list[str]:
         """Each setting but the budget that `other` has changed, as a phrase."""
         old, new = (dict(flatten(r.model_dump(exclude=set(BUDGETS)))) for r in (self, other))
@@ -91,36 +108,28 @@ BUDGETS = ("minutes", "iterations")
 DEFAULT_MINUTES, DYNA2_MINUTES = 5.0, 1.0
 
 
-def resolve_recipe(
-    game: Game[Any], config: Path | None, overrides: Mapping[str, Any]
-) -> tuple[Recipe, bool]:
-    """The recipe for a game, and whether the user chose its budget."""
-    shipped = Path(__file__).parent / "recipes" / f"{game.name}.toml"
-    is_built_in = game.source is None and game.name in built_in_games()
-    defaults = [
-        {"minutes": DEFAULT_MINUTES, **suggest_settings(game)},
-        _read(shipped) if is_built_in else {},
-    ]
-    chosen = [_read(config) if config else {}, dict(flatten(overrides))]
-    if any(layer.get("agent") == "dyna2" for layer in chosen):
-        defaults = [{"minutes": DYNA2_MINUTES}]
-    known = dict(flatten(Recipe().model_dump()))
-    nested: dict[str, Any] = {}
-    for layer in (*defaults, *chosen):
-        if all(budget in layer for budget in BUDGETS):
-            raise AzeroError("give minutes or iterations, not both")
-        for key, value in layer.items():
-            if key not in known:
-                raise _unknown_setting(key, list(known))
-            if key in BUDGETS:
-                nested.update(dict.fromkeys(BUDGETS))
-            section, _, name = key.rpartition(".")
-            (nested.setdefault(section, {}) if section else nested)[name] = value
-    try:
-        recipe = Recipe.model_validate(nested)
-    except ValidationError as error:
-        raise invalid(error) from None
-    return recipe, any(budget in layer for layer in chosen for budget in BUDGETS)
+def default_recipe(game: Game[Any], agent: object = "az") -> Recipe:
+    """The recipe for a game on two cores."""
+    if agent == "dyna2":
+        return Recipe(minutes=DYNA2_MINUTES)
+    recipe = Recipe(minutes=DEFAULT_MINUTES).with_settings(suggest_settings(game))
+    if game.source is None and game.name in built_in_games():
+        return recipe.with_settings(_read(Path(__file__).parent / "recipes" / f"{game.name}.toml"))
+    return recipe
+
+
+def chosen_settings(config: Path | None, overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """What the user asked for, with dotted keys."""
+    return _overlaid(_overlaid({}, _read(config) if config else {}), dict(flatten(overrides)))
+
+
+def _overlaid(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
+    """One budget replaces the other."""
+    budgets = [budget for budget in BUDGETS if upper.get(budget) is not None]
+    if len(budgets) > 1:
+        raise AzeroError("give minutes or iterations, not both")
+    given = {key: value for key, value in upper.items() if key in budgets or key not in BUDGETS}
+    return {**lower, **dict.fromkeys(BUDGETS if budgets else ()), **given}
 
 
 def parse_setting(text: str) -> tuple[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from azero.game.contract import Game
+from azero.game.contract import Game, owned_cells
 from azero.game.store import StateStore
 from azero.jit import Array
 
@@ -17,15 +17,31 @@ from .samples import Positions, Samples, Symmetries, unroll, value_targets, writ
 class Shard:
     """Finished games, ready to be sampled."""
 
-    def __init__(self, game: Game[Any], moves: Moves, outcome_weight: float) -> None:
-        self.size = moves.positions
+    def __init__(self, game: Game[Any], moves: Moves, recipe: Replay) -> None:
+        self.size, is_searched = moves.positions, moves.width > 0
         self.store = StateStore(game, self.size)
+        self.positions = Positions(
+            starts=np.append(0, np.cumsum(moves.width[is_searched], dtype=np.int64)),
+            options=moves.options,
+            shares=moves.shares,
+            targets=np.empty((self.size, game.seats), np.float32),
+            owners=np.empty(self.size, np.int32),
+            ownership=np.empty((moves.games * game.seats, owned_cells(game)), np.int8),
+        )
         returns = np.empty_like(moves.values)
-        targets = np.empty((self.size, game.seats), np.float32)
-        value_targets(moves, outcome_weight, returns)
-        unroll(self.store.states, moves, returns, targets)
-        starts = np.append(0, np.cumsum(moves.width[moves.width > 0], dtype=np.int64))
-        self.positions = Positions(starts, moves.options, moves.shares, targets)
+        value_targets(moves, recipe.outcome_weight, returns)
+        unroll(self.store.states, moves, returns, self.positions)
+        self.tickets = _tickets(moves.surprise[is_searched], recipe.surprise)
+        """As many as there are positions; each names one. Drawing is even among the tickets."""
+
+
+def _tickets(surprises: Array, share: float) -> Array:
+    """Give this share of the tickets in proportion to surprise, and the rest evenly."""
+    if not len(surprises):
+        return np.zeros(0, np.int32)
+    surprises = np.sqrt(surprises.clip(min=1e-12), dtype=float)
+    bounds = np.cumsum(1 - share + share * surprises / surprises.mean())
+    return np.searchsorted(bounds, np.arange(len(bounds)) + 0.5).astype(np.int32)
 
 
 class ReplayWindow:
@@ -35,15 +51,15 @@ class ReplayWindow:
         """By the iteration that made them, oldest first."""
         identity = np.arange(math.prod(game.observation_shape)), np.arange(game.actions)
         symmetries = [identity, *(game.symmetries() if recipe.symmetries else ())]
-        self._symmetries = Symmetries(
-            *(np.array(c, np.int32) for c in zip(*symmetries, strict=True))
-        )
+        observations, actions = (np.array(c, np.int32) for c in zip(*symmetries, strict=True))
+        cells = observations[:, : owned_cells(game)] % max(1, owned_cells(game))
+        self._symmetries = Symmetries(observations, actions, cells)
 
     def __len__(self) -> int:
         return sum(shard.size for shard in self.shards.values())
 
     def add(self, iteration: int, moves: Moves) -> None:
-        self.shards[iteration] = Shard(self._game, moves, self._recipe.outcome_weight)
+        self.shards[iteration] = Shard(self._game, moves, self._recipe)
 
     def trim(self, positions_played: int) -> None:
         """Drop the oldest shards that the window can do without. It grows with the run."""
@@ -57,7 +73,7 @@ class ReplayWindow:
     def sample(self, count: int, rng: np.random.Generator) -> Samples:
         """Positions drawn evenly from the window, each under a random symmetry."""
         game, shards = self._game, list(self.shards.values())
-        widths = self._symmetries.observations.shape[1], game.actions, game.seats
+        widths = math.prod(game.observation_shape), game.actions, game.seats, owned_cells(game)
         samples = Samples(*(np.empty((count, width), np.float32) for width in widths))
         bounds = np.cumsum([0, *(shard.size for shard in shards)])
         positions = np.sort(rng.integers(bounds[-1], size=count))
@@ -65,7 +81,7 @@ class ReplayWindow:
         draws: Array = np.stack([positions, symmetries, rng.permutation(count)], axis=1)
         parts = np.split(draws, np.searchsorted(positions, bounds[1:-1]))
         for shard, first, part in zip(shards, bounds, parts, strict=False):
-            part[:, 0] -= first
+            part[:, 0] = shard.tickets[part[:, 0] - first]
             write_samples(shard.store.states, shard.positions, self._symmetries, part, samples)
         return samples._replace(
             observations=samples.observations.reshape(count, *game.observation_shape)

@@ -19,12 +19,15 @@ class Positions(NamedTuple):
     options: Array
     shares: Array
     targets: Array  # float32 [positions, seats]: the value to learn, starting with the mover's
+    owners: Array  # int32 [positions]: its row of `ownership`
+    ownership: Array  # int8 [games * seats, cells or 0]: how each game ended, as each seat sees it
 
 
 class Samples(NamedTuple):
     observations: Array  # float32 [samples, observation size]
     policies: Array  # float32 [samples, actions]
     values: Array  # float32 [samples, seats], starting with the mover's
+    ownership: Array  # float32 [samples, cells or 0]
 
 
 class Symmetries(NamedTuple):
@@ -32,6 +35,7 @@ class Symmetries(NamedTuple):
 
     observations: Array  # int32 [symmetries, observation size]
     actions: Array  # int32 [symmetries, actions]
+    cells: Array  # int32 [symmetries, cells or 0]
 
 
 @kernel
@@ -56,10 +60,10 @@ def value_targets(moves: Moves, outcome_weight: float, returns: Array) -> None:
 
 
 @kernel
-def unroll(states: States, moves: Moves, returns: Array, targets: Array) -> None:
+def unroll(states: States, moves: Moves, returns: Array, positions: Positions) -> None:
     """Replay the games, keeping each searched state and turning its return to the mover's view."""
-    seats = targets.shape[1]
-    position = ply = 0
+    seats, cells = positions.targets.shape[1], positions.ownership.shape[1]
+    game = position = ply = 0
     for row in range(len(moves.action)):
         if ply == 0:
             rules.copy(states, INITIAL, SCRATCH)
@@ -67,10 +71,16 @@ def unroll(states: States, moves: Moves, returns: Array, targets: Array) -> None
             rules.copy(states, SCRATCH, FIRST_FREE + position)
             mover = rules.to_move(states, SCRATCH, ply)
             for turn in range(seats):
-                targets[position, turn] = returns[row, (mover + turn) % seats]
+                positions.targets[position, turn] = returns[row, (mover + turn) % seats]
+            positions.owners[position] = game * seats + mover
             position += 1
         if moves.action[row] == END:
-            ply = 0
+            rules.ownership(states, SCRATCH)
+            for seat in range(seats):
+                for cell in range(cells):
+                    held = states.ownership[seat * cells + cell]
+                    positions.ownership[game * seats + seat, cell] = held
+            game, ply = game + 1, 0
         else:
             rules.play(states, SCRATCH, moves.action[row], SCRATCH)
             ply += 1
@@ -94,3 +104,5 @@ def write_samples(
             policy[images[positions.options[option]]] = positions.shares[option] / WHOLE
         for turn in range(samples.values.shape[1]):
             samples.values[row, turn] = positions.targets[position, turn]
+        for cell, image in enumerate(symmetries.cells[symmetry]):
+            samples.ownership[row, image] = positions.ownership[positions.owners[position], cell]

@@ -1,8 +1,9 @@
 """Settings that suit a game, judged from its sizes alone."""
 
+from itertools import islice
 from typing import Any
 
-from azero.game.contract import CHANCE, Game
+from azero.game.contract import CHANCE, Game, Sizes
 from azero.game.identity import probe_positions, typical_length
 from azero.game.rules import CompiledGame
 
@@ -22,10 +23,10 @@ def suggest_settings(game: Game[Any]) -> dict[str, Any]:
         "learner.batch_size": 1024,
         "learner.learning_rate": 0.005,
     }
-    shape = game.observation_shape
-    is_convolutional = len(shape) == 3 and shape[1] * shape[2] > LARGEST_DENSE_BOARD
+    kind = convolutional_kind(game)
+    is_convolutional = kind and Sizes.of(game).cells > LARGEST_DENSE_BOARD
     if is_convolutional:
-        settings |= {"network.kind": "conv", "network.width": 32, "network.blocks": 3}
+        settings |= {"network.kind": kind, "network.width": 32, "network.blocks": 3}
     if is_convolutional or not isinstance(game, CompiledGame):  # positions come slowly
         settings |= {
             "selfplay.positions": 4096,
@@ -43,3 +44,19 @@ def suggest_settings(game: Game[Any]) -> dict[str, Any]:
             "replay.outcome_weight": 0.95,
         }
     return settings
+
+
+def convolutional_kind(game: Game[Any]) -> str | None:
+    """`board` where the first actions are the cells of the observation, `conv` for other planes."""
+    shape, grid = game.observation_shape, game.grid
+    if len(shape) != 3:
+        return None
+    if grid is None or (grid.rows, grid.columns) != shape[1:] or game.actions < grid.size:
+        return "conv"
+    cells_are_actions = all(
+        game.cell_of(position.state, action) == (action if action < grid.size else None)
+        for position in islice(probe_positions(game), 50)
+        if position.seat == 0  # another seat may see the board turned
+        for action in position.legal
+    )
+    return "board" if cells_are_actions else "conv"

@@ -39,6 +39,7 @@ class Delivery:
     unfinished: Moves
     tally: dict[str, float]
     """The fields of `TALLY`, and the number of `evaluations`."""
+    seconds: float
     network_seconds: float
 
 
@@ -50,7 +51,7 @@ class Worker:
     """How many games it plays at once."""
 
     def play(self, evaluator: Evaluator, order: Order) -> Delivery:
-        recipe, deadline = self.recipe, time.perf_counter() + order.seconds
+        recipe, started = self.recipe, time.perf_counter()
         search = Search(
             self.game,
             evaluator,
@@ -66,7 +67,7 @@ class Worker:
             while not play_moves(search.forest, search.states, search.settings, session):
                 larger = (enlarged(column, 2 * len(column) + 1024) for column in session.record)
                 session = session._replace(record=Moves(*larger))
-            is_late = tally["positions"] > 0 and time.perf_counter() > deadline
+            is_late = tally["positions"] > 0 and time.perf_counter() > started + order.seconds
             if is_late or tally["positions"] >= order.positions:
                 break
             search.step()
@@ -74,7 +75,7 @@ class Worker:
         counts = {name: tally[name].item() for name in TALLY.names or ()}
         counts["evaluations"] = search.evaluations
         games = session.record.take(np.arange(tally["rows"])).split()
-        return Delivery(*games, counts, search.evaluator_seconds)
+        return Delivery(*games, counts, time.perf_counter() - started, search.evaluator_seconds)
 
     def _session(self, unfinished: Moves) -> Session:
         """A session whose first boards take up the unfinished games, as far as they go round."""

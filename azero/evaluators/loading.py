@@ -38,10 +38,10 @@ def load_evaluator(
         except Exception as error:  # the errors of protobuf and ONNX Runtime share no other base
             raise AzeroError(f"the checkpoint's graph is damaged ({summary(error)})") from error
 
-    from azero.evaluators.torch import TorchEvaluator, find_device
+    from azero.evaluators.torch import find_device, torch_evaluator
     from azero.networks.modules import build_module, find_factory, load_weights
 
     factory = None if network is None else find_factory(network)
     module = build_module(sizes, checkpoint.header.architecture, factory)
     load_weights(module, checkpoint.weights)
-    return TorchEvaluator(module, find_device(device))
+    return torch_evaluator(module, find_device(device))

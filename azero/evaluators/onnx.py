@@ -28,12 +28,16 @@ class OnnxEvaluator:
     """
 
     def __init__(self, model: onnx.ModelProto, ranges: Ranges | None = None) -> None:
-        self.ranges = ranges or {}
+        self._model, self.ranges = model, ranges or {}
         self._session = _session(quantise(model, ranges, _weight_limit()) if ranges else model)
 
     def __call__(self, observations: Array) -> tuple[Array, Array]:
         logits, values = self._session.run(OUTPUTS, {INPUT: observations})
         return logits, values
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another machine quantises for itself, to suit its processor."""
+        return OnnxEvaluator, (self._model, self.ranges)
 
 
 def calibrate(model: onnx.ModelProto, observations: Array) -> OnnxEvaluator:

@@ -1,4 +1,4 @@
-"""Inference by torch: on a GPU, or for a network that does not export."""
+"""Inference by torch: the choice of a device, and of a way to run a module on it."""
 
 import copy
 
@@ -6,11 +6,14 @@ import torch
 from torch import nn
 
 from azero.errors import AzeroError, unknown
+from azero.evaluators import Evaluator
+from azero.evaluators.gpu import GpuEvaluator
 from azero.jit import Array
+from azero.networks.towers import Tower
 
 
 class TorchEvaluator:
-    """Runs a frozen copy of a module. Several threads may share one."""
+    """Runs a frozen copy of any module, as it is. Several threads may share one."""
 
     def __init__(self, module: nn.Module, device: torch.device) -> None:
         self._module = copy.deepcopy(module).to(device).eval()
@@ -20,6 +23,15 @@ class TorchEvaluator:
         with torch.inference_mode():
             logits, values = self._module(torch.from_numpy(observations).to(self._device))
             return logits.float().cpu().numpy(), values.float().cpu().numpy()
+
+
+def torch_evaluator(
+    module: nn.Module, device: torch.device, earlier: Evaluator | None = None
+) -> Evaluator:
+    """The fastest way that is safe for this module. `earlier` ran its earlier weights."""
+    if device.type == "cpu" or not isinstance(module, Tower):
+        return TorchEvaluator(module, device)
+    return GpuEvaluator(module, device, earlier if isinstance(earlier, GpuEvaluator) else None)
 
 
 def find_device(name: str) -> torch.device:

@@ -7,7 +7,7 @@ from azero.game.position import Position
 from azero.game.rules import CompiledGame, Rules
 from azero.jit import Array, compiled
 from azero.jit.arrays import scratch
-from azero.jit.bits import count_bits, lowest_bit, shifted
+from azero.jit.bits import count_bits, lowest_bit, shifted, unpack
 from azero.jit.random import below
 
 __all__ = [
@@ -30,4 +30,5 @@ __all__ = [
     "require_range",
     "scratch",
     "shifted",
+    "unpack",
 ]

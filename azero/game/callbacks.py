@@ -58,6 +58,10 @@ class Callbacks:
         self.objects[slot] = self._game.playout(self.objects[slot], seed)
         return 0
 
+    def ownership(self, slot: int, *_: int) -> int:
+        self._states.ownership[:] = np.ravel(self._game.ownership(self.objects[slot]))
+        return 0
+
     def is_sampled(self, slot: int, *_: int) -> int:
         return bool(self._game.is_sampled(self.objects[slot]))
 

@@ -45,6 +45,8 @@ def check_position(position: Position, rng: random.Random) -> None:
         )
     if seat == OVER:
         _check_outcome(game, position.state)
+        if game.defines("ownership"):
+            _check_ownership(game, position.state)
         return
     _check_actions(position)
     if seat == CHANCE:
@@ -60,6 +62,12 @@ def check_image(position: Position, image: Position, symmetry: Symmetry, number:
     wrong = f"symmetry {number} is wrong: after the same moves transformed,"
     _require(image.seat == position.seat, f"{wrong} another side is to move")
     _require(image.outcome == position.outcome, f"{wrong} the outcome differs")
+    if position.is_over and position.game.defines("ownership"):
+        owned, turned = (
+            np.reshape(p.game.ownership(p.state), (p.game.seats, -1)) for p in (position, image)
+        )
+        cells = symmetry.observation[: owned.shape[1]] % owned.shape[1]
+        _require((turned[:, cells] == owned).all(), f"{wrong} ownership is not the transformed one")
     if position.seat < 0:
         _require(set(image.legal) == set(position.legal), f"{wrong} chance has other outcomes")
         return
@@ -79,6 +87,14 @@ def _check_outcome(game: Game[Any], state: Any) -> None:
     _require(
         len(values) == game.seats and all(WORST <= value <= BEST for value in values),
         f"outcome gave {values}; it must give each of the {game.seats} seats a value from -1 to 1",
+    )
+
+
+def _check_ownership(game: Game[Any], state: Any) -> None:
+    planes, shape = np.asarray(game.ownership(state)), (game.seats, *game.observation_shape[1:])
+    _require(
+        planes.shape == shape and np.isin(planes, (-1, 0, 1)).all(),
+        f"ownership must give -1, 0 or 1 in the shape {shape}: a plane for each seat",
     )
 
 

@@ -1,5 +1,6 @@
 """The game contract: what azero needs to know about a game, and all that it knows."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -107,6 +108,14 @@ class Game(ABC, Generic[State]):
         """
         raise NotImplementedError
 
+    def ownership(self, state: State) -> ArrayLike:
+        """At the end of a game, for each seat, a plane like the first of its observation: 1 where
+        the seat has won the cell, -1 where another has, and 0 elsewhere.
+
+        Foreseeing this teaches a network far more from each game than the outcome does.
+        """
+        raise NotImplementedError
+
     def is_sampled(self, state: State) -> bool:
         """Whether `legal` gives only some of the actions, so that trying all proves nothing."""
         return False
@@ -174,3 +183,13 @@ class Sizes(NamedTuple):
     @classmethod
     def of(cls, game: Game[State]) -> "Sizes":
         return cls(tuple(game.observation_shape), game.actions, game.seats)
+
+    @property
+    def cells(self) -> int:
+        """In one plane of the observation."""
+        return math.prod(self.observation_shape[1:])
+
+
+def owned_cells(game: Game[State]) -> int:
+    """The size of one seat's `ownership`, or 0 if the game has none."""
+    return Sizes.of(game).cells if game.defines("ownership") else 0

@@ -56,6 +56,9 @@ class OpenSpielGame(Game[Any]):
             self._blanks[seat, shape[0] + seat] = 1
         self._named: tuple[Any, dict[int, str]] = (None, {})
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return OpenSpielGame, (self.spec.partition(":")[2],)
+
     @property
     def spec(self) -> str:
         return self.name + format_spec("", self.options).replace(":", ",", 1)

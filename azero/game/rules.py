@@ -38,6 +38,8 @@ class Rules(NamedTuple):
     """Takes a random stream, for `azero.game.below`."""
     position_key: Callable[[Array, Array], int] | None = None
     forbids: Callable[[Array, Array, int, Array], bool] | None = None
+    ownership: Callable[[Array, Array, Array], None] | None = None
+    """Writes one seat's plane after another into an array of zeros."""
 
 
 # The result of each rule, then its arguments after the state and the parameters.
@@ -52,6 +54,7 @@ _TYPES = {
     "playout": (types.none, types.uint64[::1]),
     "position_key": (types.int64,),
     "forbids": (types.boolean, types.int64, types.int64[::1]),
+    "ownership": (types.none, types.float32[::1]),
 }
 
 
@@ -82,8 +85,11 @@ class CompiledGame(Game[Array]):
         _ = self.addresses
         checked = copy.copy(self)
         checked.rules = Rules(*(rule and bounds_checked(rule) for rule in self.rules))  # type: ignore[arg-type]
-        del checked.addresses
         return checked
+
+    def __getstate__(self) -> dict[str, object]:
+        """Addresses mean nothing in another process."""
+        return {name: value for name, value in vars(self).items() if name != "addresses"}
 
     def defines(self, rule: str) -> bool:
         if rule in Rules._fields:
@@ -129,6 +135,11 @@ class CompiledGame(Game[Array]):
         end = state.copy()
         self._call("playout", end, np.array([seed], np.uint64))
         return end
+
+    def ownership(self, state: Array) -> Array:
+        planes = np.zeros((self.seats, *self.observation_shape[1:]), np.float32)
+        self._call("ownership", state, planes.reshape(-1))
+        return planes
 
     def key(self, state: Array) -> int:
         return hash(state.tobytes())

@@ -47,6 +47,7 @@ class States(NamedTuple):
     values: Array  # float64 [seats]
     observation: Array  # float32 [observation size, rounded up to a whole 8 bytes]
     observation_words: Array  # int64: the same memory, for hashing
+    ownership: Array  # float32 [seats * cells, or 0]
 
 
 @inline
@@ -184,6 +185,13 @@ def observe(states: States, slot: int) -> None:
 def copy_observation(states: States, row: Array) -> None:
     for element in range(len(row)):
         row[element] = states.observation[element]
+
+
+@inline
+def ownership(states: States, slot: int) -> None:
+    """Write to `states.ownership`, if the game has any."""
+    if states.game.ownership:
+        _fill(states, states.game.ownership, slot, states.ownership, len(states.ownership))
 
 
 @inline

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from azero.game.callbacks import Callbacks
-from azero.game.contract import Game
+from azero.game.contract import Game, owned_cells
 from azero.game.position import Position
 from azero.game.rules import CompiledGame
 from azero.game.states import FIRST_FREE, GAME, INITIAL, States
@@ -39,6 +39,7 @@ class StateStore:
             values=np.zeros(game.seats),
             observation=observation,
             observation_words=observation.view(np.int64),
+            ownership=np.zeros(game.seats * owned_cells(game), np.float32),
         )
         self._objects: dict[int, Any] | None = None
         if isinstance(game, CompiledGame):

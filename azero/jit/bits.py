@@ -6,7 +6,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from azero.jit import inline
+from azero.jit import Array, inline
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -23,6 +23,14 @@ def count_bits(_typing: Any, _bits: Any) -> Any:
 def lowest_bit(bits: int) -> int:
     """The number of the lowest bit that is set."""
     return int(count_bits(~bits & (bits - 1)))
+
+
+@inline
+def unpack(bits: int, masks: Array, planes: Array, plane: int) -> None:
+    """Write a set of cells as one of the flattened `planes`. `masks` has the bit of each cell."""
+    first = np.uint64(plane * len(masks))
+    for cell in range(np.uint64(len(masks))):
+        planes[first + cell] = np.float32(bits & masks[cell] != 0)
 
 
 @inline

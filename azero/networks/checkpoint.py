@@ -22,7 +22,7 @@ from azero.storage import group, load_arrays, prefixed, save_arrays
 class Architecture(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
     """Which network: a tower of ours, or `custom` for the user's own, called `name`."""
 
-    kind: Literal["dense", "conv", "custom"] = "dense"
+    kind: Literal["dense", "conv", "board", "custom"] = "dense"
     width: int = Field(default=128, ge=1, le=4096)
     blocks: int = Field(default=2, ge=0, le=80)
     name: str = ""

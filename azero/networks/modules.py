@@ -12,7 +12,7 @@ from azero.files import import_file
 from azero.game.contract import Sizes
 from azero.jit import Array
 from azero.networks.checkpoint import Architecture
-from azero.networks.towers import conv_tower, dense_tower
+from azero.networks.towers import TOWERS
 
 NetworkFactory: TypeAlias = Callable[[tuple[int, ...], int, int], nn.Module]
 """Makes a network from the observation shape, the number of actions and the number of seats."""
@@ -36,8 +36,7 @@ def build_module(
 ) -> nn.Module:
     """A network with fresh weights. `factory` makes it if the architecture is the user's own."""
     if architecture.kind != "custom":
-        tower = dense_tower if architecture.kind == "dense" else conv_tower
-        return tower(sizes, architecture.width, architecture.blocks)
+        return TOWERS[architecture.kind](sizes, architecture.width, architecture.blocks)
     if factory is None:
         raise AzeroError(
             f"the network {architecture.name} is defined in your own file; "
@@ -64,7 +63,7 @@ def build_module(
 
 def weights_of(module: nn.Module) -> dict[str, Array]:
     """A copy of a module's parameters and buffers, wherever it runs."""
-    return {name: tensor.cpu().numpy().copy() for name, tensor in module.state_dict().items()}
+    return {name: tensor.cpu().numpy().copy("C") for name, tensor in module.state_dict().items()}
 
 
 def load_weights(module: nn.Module, weights: Mapping[str, Array]) -> None:

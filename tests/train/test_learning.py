@@ -42,20 +42,25 @@ def test_sixteen_samples_can_be_overfitted(connect4, kind):
     policies = np.eye(7, dtype="f4")[rng.integers(6, size=16)]
     policies[:, 6] = ILLEGAL
     values = rng.uniform(-0.8, 0.8, (16, 2)).astype("f4")
-    samples = Samples(rng.integers(2, size=(16, 5, 6, 7)).astype("f4"), policies, values)
+    samples = Samples(
+        rng.integers(2, size=(16, *connect4.observation_shape)).astype("f4"),
+        policies,
+        values,
+        np.zeros((16, 0), "f4"),
+    )
     torch.manual_seed(0)
     module = build_module(Sizes.of(connect4), Architecture(kind=kind, width=32, blocks=1))
     learner = Learner(module, Learning(), torch.device("cpu"))
-    losses = [learner.step(samples, 1 - step / 200) for step in range(200)]
-    assert losses[0][0] == pytest.approx(np.log(6), abs=0.1), "the illegal action takes no share"
-    assert max(losses[-1]) < 0.01
+    losses = [learner.step(samples, 1 - step / 200) or learner.losses() for step in range(200)]
+    assert losses[0]["policy"] == pytest.approx(np.log(6), abs=0.1), "the illegal one has no share"
+    assert max(losses[-1].values()) < 0.01
 
 
 @pytest.mark.parametrize("shape", [(20, 60), (60, 20)])
 def test_muon_keeps_the_directions_and_evens_the_sizes(shape):
     matrix = torch.randn(shape, generator=torch.Generator().manual_seed(0))
     left, _, right = torch.linalg.svd(matrix, full_matrices=False)
-    sizes = left.T @ orthogonalise(matrix, torch.float32) @ right.T
+    sizes = left.T @ orthogonalise(matrix[None], torch.float32)[0] @ right.T
     assert sizes.numpy() == pytest.approx(np.eye(20), abs=0.35)
 
 

@@ -1,7 +1,11 @@
 import pytest
 
 import azero
-from azero.train.recipe import parse_setting, resolve_recipe
+from azero.train.recipe import chosen_settings, default_recipe, parse_setting
+
+
+def resolve_recipe(game, config, settings):
+    return default_recipe(game).with_settings(chosen_settings(config, settings))
 
 
 def test_layers_override_in_order(connect4, tmp_path):
@@ -13,20 +17,15 @@ def test_layers_override_in_order(connect4, tmp_path):
             ["network.width = 24", "selfplay.select=gumbel", "strength.opponents=[5]"],
         )
     )
-    recipe, has_budget = resolve_recipe(connect4, config, settings)
+    recipe = resolve_recipe(connect4, config, settings)
     assert (recipe.network.width, recipe.network.blocks, recipe.selfplay.select) == (
         24,
         5,
         "gumbel",
     )
-    assert (recipe.minutes, recipe.iterations, has_budget, recipe.strength.opponents) == (
-        None,
-        9,
-        True,
-        (5,),
-    )
-    default, has_budget = resolve_recipe(connect4, None, {})
-    assert (default.minutes, has_budget) == (5, False)
+    assert (recipe.minutes, recipe.iterations, recipe.strength.opponents) == (None, 9, (5,))
+    assert resolve_recipe(connect4, config, {"minutes": 2}).iterations is None
+    assert default_recipe(connect4).minutes == 5
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def self_play(game, evaluator, positions, seed=0, unfinished=None, boards=8, **r
 def samples(game, moves, count=2000, **recipe):
     window = ReplayWindow(game, Replay(**recipe))
     window.add(1, moves)
-    return zip(*window.sample(count, np.random.default_rng(0)), strict=True)
+    return zip(*window.sample(count, np.random.default_rng(0))[:3], strict=True)
 
 
 def games_in(moves):
