@@ -12,10 +12,10 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
-import mctx
 import numpy as np
 import pgx
 import torch
+from peer import search
 from timing import median_seconds
 
 import azero
@@ -62,26 +62,10 @@ def peer_search(
     for actions in np.array([[int(move) - 1 for move in p.moves] for p in openings]).T:
         states = jax.vmap(env.step)(states, actions)
 
-    def expand(weights: Any, _key: Any, action: Any, state: Any) -> Any:
-        mover, state = state.current_player, jax.vmap(env.step)(state, action)
-        logits, value = jax_network(weights, state.observation)
-        return mctx.RecurrentFnOutput(
-            reward=state.rewards[jnp.arange(TREES), mover],
-            discount=jnp.where(state.terminated, 0.0, -1.0),
-            prior_logits=jnp.where(state.legal_action_mask, logits, -1e9),
-            value=jnp.where(state.terminated, 0.0, value),
-        ), state
-
-    def search(weights: Any, states: Any) -> Any:
-        logits, value = jax_network(weights, states.observation)
-        root = mctx.RootFnOutput(prior_logits=logits, value=value, embedding=states)
-        policy = mctx.gumbel_muzero_policy if select == "gumbel" else mctx.muzero_policy
-        illegal = ~states.legal_action_mask
-        return policy(weights, key, root, expand, SIMULATIONS, invalid_actions=illegal).action
-
-    jitted, placed = jax.jit(search), jax.device_put(weights)
+    jitted = jax.jit(partial(search, env, jax_network, select, SIMULATIONS))
+    placed = jax.device_put(weights)
     logits = np.asarray(jax_network(weights, states.observation)[0])
-    return lambda: jitted(placed, states).block_until_ready(), logits
+    return lambda: jitted(placed, key, states).block_until_ready(), logits
 
 
 def our_search(agent: azero.Agent, openings: list[azero.Position]) -> Callable[[], object]:
