@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from azero.arena.balance import balance as balance
     from azero.arena.comparison import compare as compare
     from azero.arena.mistakes import evaluate as evaluate
+    from azero.arena.worth import worth as worth
     from azero.errors import AzeroError as AzeroError
     from azero.experiments import experiment as experiment
     from azero.game.check import check as check
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from azero.game.new import new_game as new_game
     from azero.game.position import Position as Position
     from azero.game.registry import load_game as load_game
+    from azero.gtp.server import serve_gtp as serve_gtp
+    from azero.networks.portable import export as export
     from azero.records import read_record as read_record
 
 # Names are imported on first use, so that `azero --help` does not wait for Numba.
@@ -35,12 +38,15 @@ _HOMES = {
     "compare": "arena.comparison",
     "evaluate": "arena.mistakes",
     "experiment": "experiments",
+    "export": "networks.portable",
     "load_agent": "agents.registry",
     "load_game": "game.registry",
     "new_game": "game.new",
     "read_record": "records",
+    "serve_gtp": "gtp.server",
+    "worth": "arena.worth",
 }
-_PACKAGES = ("tabular", "train")
+_PACKAGES = ("optimize", "tabular", "train")
 __all__ = list(_HOMES)
 
 

@@ -1,46 +1,133 @@
 """One Elo scale for many agents, from the matches between them (Bradley-Terry)."""
 
+import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from azero.arena.comparison import Pair
+from azero.arena.pairs import Pair
+from azero.confidence import Z_95
 
 ELO = 400 / math.log(10)
-Z_95 = 1.959964
+DOUBT = 1.0
+"""The variance of one opening that a side sweeps. So much of each match counts as independent
+games, so that a match of draws does not pass for certainty."""
 
 
 @dataclass(frozen=True)
 class Rating:
-    """With a 95% interval for its distance from the mean of all the agents."""
+    """With a 95% interval."""
 
     elo: float
     low: float
     high: float
 
 
+@dataclass(frozen=True)
+class _Model:
+    """Strengths are log odds. Each array has a row for each match."""
+
+    sides: np.ndarray
+    """For each agent: 1 if it is `a`, -1 if it is `b`, and otherwise 0."""
+    points: np.ndarray
+    games: np.ndarray
+    head_start: np.ndarray | float = 0.0
+
+    @classmethod
+    def of(cls, sides: ArrayLike, points: np.ndarray, games: np.ndarray, seats: int) -> "_Model":
+        """Each match gets half a game more at par, which keeps a perfect score finite."""
+        rivals = max(seats - 1, 1)
+        points = points + 0.5 / (1 + rivals)
+        return cls(np.array(sides, float), points, games + 0.5, -math.log(rivals))
+
+    def odds(self, strengths: np.ndarray) -> np.ndarray:
+        return np.asarray(self.sides @ strengths + self.head_start)
+
+    def expected(self, strengths: np.ndarray) -> np.ndarray:
+        return np.asarray((1 + np.tanh(self.odds(strengths) / 2)) / 2)
+
+    def surplus(self, strengths: np.ndarray) -> np.ndarray:
+        return np.asarray(self.points - self.games * self.expected(strengths))
+
+    def variance(self, strengths: np.ndarray) -> np.ndarray:
+        """Of each match's points, were its games independent wins and losses."""
+        expected = self.expected(strengths)
+        return np.asarray(self.games * expected * (1 - expected))
+
+    def covariance(self, strengths: np.ndarray) -> np.ndarray:
+        return np.linalg.pinv((self.sides.T * self.variance(strengths)) @ self.sides, rcond=1e-10)
+
+    def deviance(self, strengths: np.ndarray) -> float:
+        odds = self.odds(strengths)
+        return float(2 * (self.games @ np.logaddexp(0, odds) - self.points @ odds))
+
+    def likeliest(self, start: np.ndarray | None = None) -> np.ndarray:
+        strengths = np.zeros(self.sides.shape[1]) if start is None else start
+        for _ in range(200):  # Newton's method
+            step = self.covariance(strengths) @ self.sides.T @ self.surplus(strengths)
+            strengths = strengths + step / max(1, length := np.abs(step).max())
+            if length < 1e-3:
+                break
+        return strengths
+
+    def limit(self, best: np.ndarray, agent: int, guess: float, allowance: float) -> float:
+        """The agent's strength, on the side of `guess`, at which the deviance has risen by
+        `allowance`, with the other agents refitted. That rise is convex, so Newton finds it."""
+        column, others = self.sides[:, agent], np.delete(self.sides, agent, axis=1)
+        strengths, target = np.delete(best, agent), self.deviance(best) + allowance
+        for _ in range(50):
+            held = replace(self, sides=others, head_start=self.head_start + guess * column)
+            strengths = held.likeliest(strengths)
+            step = (held.deviance(strengths) - target) / (2 * column @ held.surplus(strengths))
+            guess += float(step)
+            if abs(step) < 1e-3:
+                break
+        return guess
+
+
 def fit_ratings(pairs: Sequence[Pair], zero: str) -> dict[str, Rating]:
     """The likeliest ratings, with the agent `zero` at 0. The matches must connect the agents.
 
-    Each match gets half a drawn game more, which keeps a perfect score finite. Games count as
-    independent wins and losses, so where many are drawn the intervals are on the wide side.
+    An interval is for the distance from the mean of all the agents. Games count as independent
+    wins and losses, so where many are drawn the intervals are on the wide side.
     """
     names = list(dict.fromkeys(name for pair in pairs for name in (pair.a, pair.b)))
-    sides = np.array([[(name == p.a) - (name == p.b) for name in names] for p in pairs], float)
-    played = np.array([p.wins + p.draws + p.losses for p in pairs])
-    points, games = played * np.array([p.score for p in pairs]) + 0.25, played + 0.5
-    strengths = np.zeros(len(names))
-    for _ in range(100):  # Newton's method
-        expected = 1 / (1 + np.exp(-sides @ strengths))
-        covariance = np.linalg.pinv(
-            (sides.T * games * expected * (1 - expected)) @ sides, rcond=1e-10
-        )
-        strengths += np.clip(covariance @ sides.T @ (points - games * expected), -1, 1)
+    sides = [[(name == p.a) - (name == p.b) for name in names] for p in pairs]
+    games = np.array([p.wins + p.draws + p.losses for p in pairs])
+    model = _Model.of(sides, games * np.array([p.score for p in pairs]), games, seats=2)
+    strengths = model.likeliest()
     elos = ELO * (strengths - strengths[names.index(zero)])
-    margins = ELO * Z_95 * np.sqrt(np.diag(covariance))
+    margins = ELO * Z_95 * np.sqrt(np.diag(model.covariance(strengths)))
     return {
         name: Rating(elo, elo - margin, elo + margin)
         for name, elo, margin in zip(names, elos.tolist(), margins.tolist(), strict=True)
     }
+
+
+def rate_round_robin(
+    agents: int, points: Sequence[Sequence[Sequence[float]]], seats: int = 2
+) -> list[Rating]:
+    """How far each agent after the first is ahead of the first, among three or more.
+
+    `points` is by match, in the order of `itertools.combinations`, then by opening and by game.
+    The intervals are of the profile likelihood, scaled by how much the openings really varied: the
+    matches share them, so all the games of one opening are one observation.
+    """
+    meetings = itertools.combinations(range(agents), 2)
+    sides = [[(each == a) - (each == b) for each in range(1, agents)] for a, b in meetings]
+    scored, games = (np.array([list(map(f, match)) for match in points]).T for f in (sum, len))
+    model = _Model.of(sides, scored.sum(axis=0), games.sum(axis=0), seats)
+    best = model.likeliest()
+    covariance = model.covariance(best)
+    pull = model.sides @ covariance  # of a point in each match, on each strength
+    seen = (((scored - games * model.expected(best)) @ pull) ** 2).sum(axis=0)
+    assumed, doubt = np.diag(covariance), DOUBT * (pull**2).sum(axis=0)
+    ratings = []
+    for agent, allowance in enumerate(Z_95**2 * (seen + doubt) / (assumed + doubt)):
+        margin = math.sqrt(allowance * assumed[agent])
+        ends = (model.limit(best, agent, best[agent] + m, allowance) for m in (-margin, margin))
+        ratings.append(Rating(*(ELO * float(strength) for strength in (best[agent], *ends))))
+    return ratings

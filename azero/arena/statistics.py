@@ -2,9 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
 
-CHI_SQUARE_95 = 3.841458820694124
+from azero.confidence import Z_95
+
+Tally: TypeAlias = Counter[tuple[float, int]]
+"""How many groups had so many points from so many games."""
 
 
 def score_interval(groups: Sequence[Sequence[float]]) -> tuple[float, float]:
@@ -15,21 +19,30 @@ def score_interval(groups: Sequence[Sequence[float]]) -> tuple[float, float]:
     distributions of group scores with that mean. It needs no variance, so 40-0 and a match of
     draws get honest intervals, and it narrows when the openings decide the games.
     """
-    counts = Counter((sum(group), len(group)) for group in groups)
-    size = max(games for _, games in counts)
+    tally = tally_of(groups)
     mean = sum(map(sum, groups)) / sum(map(len, groups))
 
     def is_accepted(candidate: float) -> bool:
-        excess = [((points - candidate * games) / size, n) for (points, games), n in counts.items()]
-        # The dual of the constrained maximum. Its bounds let unseen scores of 0 or 1 take weight.
-        bound = 1 / candidate if candidate < mean else -1 / (1 - candidate)
-        tilt = _edge(lambda t: bound * sum(n * x / (1 + t * x) for x, n in excess) > 0, 0, bound)
-        return 2 * sum(n * math.log1p(tilt * x) for x, n in excess) <= CHI_SQUARE_95
+        return deviance(tally, candidate) <= Z_95**2
 
     return (
-        _edge(is_accepted, mean, 0) if mean > 0 else 0.0,
-        _edge(is_accepted, mean, 1) if mean < 1 else 1.0,
+        edge(is_accepted, mean, 0) if mean > 0 else 0.0,
+        edge(is_accepted, mean, 1) if mean < 1 else 1.0,
     )
+
+
+def tally_of(groups: Iterable[Sequence[float]]) -> Tally:
+    return Counter((sum(group), len(group)) for group in groups)
+
+
+def deviance(tally: Tally, score: float) -> float:
+    """Twice the log likelihood that is lost by holding that the true mean is `score`."""
+    size = max(games for _, games in tally)
+    excess = [((points - score * games) / size, n) for (points, games), n in tally.items()]
+    # The dual of the constrained maximum. Its bounds let unseen scores of 0 or 1 take weight.
+    bound = 1 / score if sum(n * x for x, n in excess) > 0 else -1 / (1 - score)
+    tilt = edge(lambda t: bound * sum(n * x / (1 + t * x) for x, n in excess) > 0, 0, bound)
+    return 2 * sum(n * math.log1p(tilt * x) for x, n in excess)
 
 
 def elo(score: float, games: int, seats: int = 2) -> float:
@@ -43,7 +56,12 @@ def elo(score: float, games: int, seats: int = 2) -> float:
     return 400 * math.log10(score / (1 - score) * max(seats - 1, 1))
 
 
-def _edge(holds: Callable[[float], bool], inside: float, outside: float) -> float:
+def expected_score(difference: float, seats: int = 2) -> float:
+    """The inverse of `elo`."""
+    return 1 / (1 + max(seats - 1, 1) * math.pow(10, -difference / 400))
+
+
+def edge(holds: Callable[[float], bool], inside: float, outside: float) -> float:
     """Where `holds` stops being true between two points, by bisection."""
     for _ in range(30):
         middle = (inside + outside) / 2

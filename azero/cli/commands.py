@@ -2,7 +2,7 @@
 
 import importlib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
@@ -106,7 +106,23 @@ def compare(
         list[str] | None,
         Argument(metavar="[AGENT AGENT ...]", help="By default az and mcts:sims=1000."),
     ] = None,
-    games: Annotated[int, Option(help="Games for each pair of agents.")] = 200,
+    games: Annotated[
+        int | None, Option(help="Games for each pair of agents: 200, or with --sprt up to 4000.")
+    ] = None,
+    sprt: Annotated[
+        bool, Option("--sprt", help="Stop once it is clear whether the first agent is stronger.")
+    ] = False,
+    sprt_elo: Annotated[
+        tuple[float, float] | None,
+        Option(metavar="LOW HIGH", help="The leads that --sprt tells apart; by default 0 50."),
+    ] = None,
+    worth: Annotated[
+        bool, Option("--worth", help="Find how many rollout simulations one agent is worth.")
+    ] = False,
+    most_sims: Annotated[
+        int | None, Option(help="The largest budget that --worth tries; by default 100000.")
+    ] = None,
+    plot: Annotated[Path | None, Option(help="Draw the result in this new .png file.")] = None,
     opening_moves: Annotated[
         int | None, Option(help="Random moves that start a game; by default, enough to vary it.")
     ] = None,
@@ -118,20 +134,28 @@ def compare(
 ) -> None:
     """Play agents against each other, and report Elo with an interval."""
     from azero.arena.comparison import DEFAULT_AGENTS
+    from azero.arena.worth import MOST_SIMULATIONS
     from azero.cli import output, results
 
-    with output.progress_bar("Playing") as on_progress:
-        result = azero.compare(
-            game,
-            agents or DEFAULT_AGENTS,
-            games=games,
-            seed=seed,
-            opening_moves=opening_moves,
-            record=record,
-            workers=workers,
-            device=device,
-            on_progress=on_progress,
-        )
+    options: dict[str, Any] = {
+        "games": games,
+        "seed": seed,
+        "opening_moves": opening_moves,
+        "record": record,
+        "plot": plot,
+        "workers": workers,
+        "device": device,
+    }
+    if worth or most_sims is not None:
+        if sprt or sprt_elo or len(agents or ()) > 1:
+            raise azero.AzeroError("--worth takes one agent, and no --sprt")
+        most = MOST_SIMULATIONS if most_sims is None else most_sims
+        with output.progress_bar("Playing") as options["on_progress"]:
+            found = azero.worth(game, (agents or DEFAULT_AGENTS)[0], most_sims=most, **options)
+        output.show(found, json, lambda: results.worth(found))
+        return
+    with output.progress_bar("Playing") as options["on_progress"]:
+        result = azero.compare(game, agents or DEFAULT_AGENTS, sprt=sprt_elo or sprt, **options)
     output.show(result, json, lambda: results.comparison(result))
 
 
@@ -231,6 +255,33 @@ def check(
     result = azero.check(game, perft=perft, seed=seed)
     output.show(result, json, lambda: results.check(result))
     raise typer.Exit(0 if result.ok else 1)
+
+
+@app.command()
+def gtp(
+    game: GameSpec,
+    agent: Annotated[
+        str | None,
+        Option("--agent", metavar="AGENT", help="By default az, or mcts at a size without one."),
+    ] = None,
+    resign: Annotated[
+        float, Option(help="Resign below this chance of winning; 0 never does.")
+    ] = 0.02,
+    seed: Annotated[int | None, Option(help="Repeat the agent's choices.")] = None,
+) -> None:
+    """Be an engine that speaks the Go Text Protocol, for Sabaki, GoGui or HexGui."""
+    azero.serve_gtp(game, agent, resign=resign, seed=seed)
+
+
+@app.command()
+def export(
+    checkpoint: Annotated[
+        str, Argument(metavar="CHECKPOINT", help="A file, a run directory, or a game's name.")
+    ],
+    out: Annotated[Path, Option(metavar="FILE.onnx", help="The new file.")],
+) -> None:
+    """Write a trained network as one ONNX file."""
+    print(f"Wrote {azero.export(checkpoint, out)}")
 
 
 @app.command()

@@ -12,8 +12,10 @@ from azero.game.contract import MARKS
 if TYPE_CHECKING:
     from azero.agents.base import Analysis
     from azero.arena.balance import Balance
-    from azero.arena.comparison import Comparison, Pair
+    from azero.arena.comparison import Comparison
     from azero.arena.mistakes import Evaluation
+    from azero.arena.pairs import Pair
+    from azero.arena.worth import Worth
     from azero.experiments.findings import Findings
     from azero.game.check import CheckResult
     from azero.game.position import Position
@@ -40,16 +42,49 @@ def comparison(result: "Comparison") -> RenderableType:
             rows,
             Text(summary),
             *_forfeits(pair.forfeits),
-            Text(_verdict(pair, result.par), "bold"),
+            Text(_verdict(pair, result), "bold"),
             "",
         ]
-    return Group(*parts[:-1])
+    return Group(*parts, _ratings(result)) if len(result.ratings) > 2 else Group(*parts[:-1])
 
 
-def _verdict(pair: "Pair", par: float) -> str:
-    if pair.score_low <= par <= pair.score_high:
+def _verdict(pair: "Pair", result: "Comparison") -> str:
+    if test := result.sprt:
+        answers = {
+            "stronger": f"{pair.a} is more than {test.elo0:g} Elo ahead",
+            "not stronger": f"{pair.a} is less than {test.elo1:g} Elo ahead",
+            "undecided": "no verdict yet; allow more --games",
+        }
+        return f"Sequential test: {answers[test.verdict]}."
+    if pair.score_low <= result.par <= pair.score_high:
         return "These games do not tell the two apart."
-    return f"{pair.a if pair.score > par else pair.b} is stronger."
+    return f"{pair.a if pair.score > result.par else pair.b} is stronger."
+
+
+def _ratings(result: "Comparison") -> RenderableType:
+    rows = table("agent", "Elo", "95% interval")
+    for each in sorted(result.ratings, key=lambda each: -each.elo):
+        interval = f"{each.low:+.0f} to {each.high:+.0f}"
+        rows.add_row(each.agent, f"{each.elo:+.0f}", "" if each is result.ratings[0] else interval)
+    return rows
+
+
+def worth(result: "Worth") -> RenderableType:
+    rows = table("opponent", "wins", "draws", "losses", "score", "95% interval", "time a move")
+    notes = []
+    for pair in result.pairs:
+        counts = map(str, (pair.wins, pair.draws, pair.losses))
+        interval = f"{pair.score_low:.1%} to {pair.score_high:.1%}"
+        rows.add_row(pair.b, *counts, f"{pair.score:.1%}", interval, duration(pair.seconds_b))
+        notes += _forfeits(pair.forfeits)
+    most = f"over {result.budgets[-1]:,}"
+    amount, high = (most if n is None else f"{n:,}" for n in (result.simulations, result.high))
+    answer = f"{result.agent} is worth {amount} rollout simulations"
+    if result.low < result.budgets[-1]:
+        answer += f" (95% interval {result.low:,} to {high})"
+    if result.high is None:
+        notes.append(Text("No budget was clearly stronger; --most-sims allows larger ones."))
+    return Group(rows, "", Text(f"{answer}.", "bold"), *notes)
 
 
 def _forfeits(forfeits: dict[str, int]) -> list[Text]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from azero.errors import require_range, unknown
 from azero.experiments.findings import Findings
 from azero.files import write_atomically
+from azero.plots import draw
 from azero.specs import convert_options, file_name, format_spec, parse_spec
 
 EXPERIMENTS = {
@@ -49,8 +50,6 @@ def experiment(
         require_range("runs", runs, 1, 100_000)
     if out is None:
         return function(seed, runs, **options)
-    from azero.experiments.figure import draw
-
     (folder := Path(out).expanduser()).mkdir(parents=True, exist_ok=True)
     findings = function(seed, runs, **options)
     varied = text | {key: value for key, value in (("seed", seed), ("runs", runs)) if value}
@@ -59,5 +58,5 @@ def experiment(
     )
     findings = dataclasses.replace(findings, files=(str(figure), str(data)))
     write_atomically(data, json.dumps(dataclasses.asdict(findings)).encode())
-    write_atomically(figure, draw(findings))
+    write_atomically(figure, draw(findings.title, findings.plots))
     return findings

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from azero.experiments.findings import Count, Curve, Findings, Plot, milestones, seeds, summarised
+from azero.experiments.findings import Count, Findings, milestones, seeds, summarised
+from azero.plots import Curve, Plot
 from azero.tabular import (
     ActionValues,
     EpsilonGreedy,

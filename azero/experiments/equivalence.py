@@ -8,11 +8,12 @@ from pydantic import Field
 
 from azero.baselines.reference import GameModel, Stream
 from azero.errors import AzeroError
-from azero.experiments.findings import Curve, Findings, Plot, milestones, seeds, summarised
+from azero.experiments.findings import Findings, milestones, seeds, summarised
 from azero.game.contract import CHANCE, Game
 from azero.game.identity import probe_positions
 from azero.game.position import Position
 from azero.game.registry import load_game
+from azero.plots import Curve, Plot
 from azero.search import Search, Settings
 from azero.search.settings import TableSelection
 from azero.search.tree import NONE, ROOT

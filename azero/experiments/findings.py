@@ -2,43 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Self
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
+from azero.confidence import mean_and_margin
+from azero.plots import Plot
+
 Count = Annotated[int, Field(ge=1, le=10**8)]
-Z_95 = 1.96
-
-
-@dataclass(frozen=True)
-class Curve:
-    """Values with their 95% band. A curve without `x` is a level, drawn across the plot."""
-
-    label: str
-    x: list[float]
-    y: list[float]
-    low: list[float]
-    high: list[float]
-
-    @classmethod
-    def of_runs(cls, label: str, x: ArrayLike, runs: ArrayLike) -> Self:
-        """The mean of `runs`, which has a row for each run."""
-        mean, margin = mean_and_margin(runs)
-        return cls(
-            label, np.ravel(x).tolist(), *(y.tolist() for y in (mean, mean - margin, mean + margin))
-        )
-
-
-@dataclass(frozen=True)
-class Plot:
-    title: str
-    x_label: str
-    y_label: str
-    curves: Sequence[Curve]
-    log_x: bool = False
-    log_y: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,13 +22,6 @@ class Findings:
     plots: Sequence[Plot]
     notes: Sequence[str] = ()
     files: Sequence[str] = ()
-
-
-def mean_and_margin(runs: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """The mean over the first axis, and half the width of its 95% interval; 0 for a single run."""
-    runs = np.asarray(runs, float)
-    spread = runs.std(axis=0, ddof=min(1, len(runs) - 1))
-    return runs.mean(axis=0), Z_95 * spread / len(runs) ** 0.5
 
 
 def summarised(runs: ArrayLike) -> list[float]:

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from azero.experiments.findings import Count, Curve, Findings, Plot, seeds, summarised
+from azero.experiments.findings import Count, Findings, seeds, summarised
+from azero.plots import Curve, Plot
 from azero.tabular import EpsilonGreedy, Learned, Maze, dyna, dyna_q
 
 GAMMA = 0.95

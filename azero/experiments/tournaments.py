@@ -9,14 +9,16 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from azero.agents.registry import load_agent
-from azero.arena.comparison import Pair, compare
+from azero.arena.comparison import compare
+from azero.arena.pairs import Pair
 from azero.arena.ratings import Rating, fit_ratings
 from azero.errors import AzeroError
-from azero.experiments.findings import Curve, Findings, Plot
+from azero.experiments.findings import Findings
 from azero.game.contract import Game
 from azero.game.registry import load_game
 from azero.jit.random import derive_seed
 from azero.networks.finding import find_checkpoint
+from azero.plots import Curve, Plot
 
 Most = Annotated[int, Field(ge=100, le=10**7)]
 NEIGHBOURS = (1, 2, 3)

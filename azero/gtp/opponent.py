@@ -9,10 +9,9 @@ from azero.game.contract import EMPTY, PASS, Game
 from azero.game.position import Position
 from azero.gtp import COLOURS
 from azero.gtp.process import EngineFailure, EngineProcess, Refusal
+from azero.gtp.scoring import CLEANUP, capturing_move
+from azero.gtp.vertices import RESIGN, Vertices
 from azero.search.settings import Seconds
-
-CLEANUP = "kgs-genmove_cleanup"
-"""As `genmove`, but an engine may not pass while it thinks that there are dead stones."""
 
 
 class OutsideEngine(Agent):
@@ -25,9 +24,8 @@ class OutsideEngine(Agent):
     def __init__(self, game: Game[Any], /, *, timeout: Seconds = 120, cmd: str = "") -> None:
         if not cmd:
             raise AzeroError("name the engine's command, as in gtp:cmd=gnugo --mode gtp")
-        if game.grid is None or game.grid.rows != game.grid.columns or game.seats != 2:
-            raise AzeroError(f"GTP is for two players on a square board, which {game.spec} is not")
-        self._game, self._grid, self._command, self._timeout = game, game.grid, cmd, timeout
+        self._game, self._vertices = game, Vertices(game)
+        self._command, self._timeout = cmd, timeout
         self._process: EngineProcess | None = None
         self._known: list[str] = []
         self._told: list[str] | None = None
@@ -57,7 +55,7 @@ class OutsideEngine(Agent):
         self._told = None
         try:
             self._known = process.ask("list_commands").split()
-            process.ask(f"boardsize {self._grid.rows}")
+            process.ask(f"boardsize {self._vertices.size}")
             if self._game.komi is not None:
                 process.ask(f"komi {self._game.komi}")
         except EngineFailure as failure:
@@ -74,8 +72,8 @@ class OutsideEngine(Agent):
         """Bring the engine's board to `position`."""
         origin = position.origin
         stones = () if origin.is_start else enumerate(self._game.cells(origin.state))
-        plays = [f"play {COLOURS[s]} {self._grid.cell_name(c)}" for c, s in stones if s != EMPTY]
-        plays += reversed([_play(before, action) for before, action in position.retrace()])
+        plays = [f"play {COLOURS[s]} {self._vertices.names[c]}" for c, s in stones if s != EMPTY]
+        plays += reversed([self._play(before, action) for before, action in position.retrace()])
         told, self._told = self._told, None
         if told is None or told != plays[: len(told)]:
             process.ask("clear_board")
@@ -93,35 +91,16 @@ class OutsideEngine(Agent):
         is_go = self._game.komi is not None
         command = CLEANUP if is_go and CLEANUP in self._known else "genmove"
         move = process.ask(f"{command} {COLOURS[position.seat]}").lower()
-        if move == "resign":
+        if move == RESIGN:
             raise Forfeit(self, RESIGNED)
-        try:
-            action = position.parse(move.removesuffix("-pieces"))  # Hex engines say swap-pieces
-        except AzeroError as error:
-            raise Forfeit(self, f"played the illegal move {move[:20]!r}") from error
+        if (action := self._vertices.action(position, move)) is None:
+            raise Forfeit(self, f"played the illegal move {move[:20]!r}")
         if move == PASS and is_go and command != CLEANUP and "final_status_list" in self._known:
-            dead = process.ask("final_status_list dead").upper().split()
-            return self._capturing_move(position, dead) if dead else action
-        self._told = [*told, _play(position, action)]
+            # Stones left on the board count as alive, so the dead ones are captured for it.
+            dead = map(self._vertices.cell, process.ask("final_status_list dead").split())
+            return capturing_move(position, [cell for cell in dead if cell is not None])
+        self._told = [*told, self._play(position, action)]
         return action
 
-    def _capturing_move(self, position: Position, dead: list[str]) -> int:
-        """Stones left on the board count as alive, so capture the dead ones for an engine that
-        would pass: take a liberty of theirs, outer ones first."""
-        grid, cells = self._grid, self._game.cells(position.state)
-        places = [
-            divmod(cell, grid.columns)
-            for cell, holder in enumerate(cells)
-            if holder == 1 - position.seat and grid.cell_name(cell) in dead
-        ]
-        touched = {}
-        for action in position.legal:
-            if (cell := self._game.cell_of(position.state, action)) is not None:
-                row, column = divmod(cell, grid.columns)
-                if count := sum(abs(row - r) + abs(column - c) == 1 for r, c in places):
-                    touched[action] = count
-        return min(touched, key=touched.__getitem__, default=position.parse(PASS))
-
-
-def _play(position: Position, action: int) -> str:
-    return f"play {COLOURS[position.seat]} {position.name(action)}"
+    def _play(self, position: Position, action: int) -> str:
+        return f"play {COLOURS[position.seat]} {self._vertices.name(position, action)}"

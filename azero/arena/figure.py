@@ -1,0 +1,28 @@
+"""The file that the figure of a comparison goes to."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from azero.errors import AzeroError
+from azero.files import write_new
+from azero.plots import Plot, Ranking, draw
+
+KINDS = ("png", "svg", "pdf")
+
+
+class FigureFile:
+    """It is made before any game, so that a bad name fails now and not after hours of play."""
+
+    def __init__(self, path: str | Path) -> None:
+        self._path = path = Path(path).expanduser()
+        self._kind = path.suffix[1:].lower()
+        if self._kind not in KINDS:
+            raise AzeroError(f"cannot draw {path}; end its name in .{' or .'.join(KINDS)}")
+        if path.exists():
+            raise AzeroError(f"{path} already exists; choose another name")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path.parent).close()
+
+    def write(self, title: str, plots: Sequence[Plot | Ranking]) -> None:
+        write_new(self._path, draw(title, plots, self._kind))

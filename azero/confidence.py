@@ -1,0 +1,16 @@
+"""Every interval in azero is a 95% one."""
+
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Z_95 = NormalDist().inv_cdf(0.975)
+"""Half the width of an interval, in standard errors. Its square bounds a deviance."""
+
+
+def mean_and_margin(runs: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """The mean over the first axis, and half the width of its 95% interval; 0 for a single run."""
+    runs = np.asarray(runs, float)
+    spread = runs.std(axis=0, ddof=min(1, len(runs) - 1))
+    return runs.mean(axis=0), Z_95 * spread / len(runs) ** 0.5

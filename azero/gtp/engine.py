@@ -1,0 +1,331 @@
+"""The commands of an engine."""
+
+import inspect
+import random
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Any, TypeAlias, TypeVar
+
+from azero.agents.base import Analysis
+from azero.agents.registry import AgentLike
+from azero.errors import AzeroError, Forfeit
+from azero.game.contract import EMPTY, PASS, Game
+from azero.game.position import Position
+from azero.game.registry import variant
+from azero.gtp import COLOURS, handicap, scoring
+from azero.gtp.analysis import Request, format_analysis
+from azero.gtp.board import Board
+from azero.gtp.clock import Clock
+from azero.gtp.player import Player
+from azero.gtp.protocol import SYNTAX_ERROR, Command, Failure, read_colour, read_real, read_whole
+from azero.gtp.vertices import RESIGN, read_move
+from azero.records.sgf import result_of
+
+Reply: TypeAlias = str | Iterator[str] | None
+"""A response; or its lines as they come, with an empty one wherever it may be interrupted."""
+Handler = TypeVar("Handler", bound=Callable[..., Reply])
+
+ANALYZE = "lz-analyze"
+"""The one command that goes on until the next arrives."""
+POLL_SECONDS = 0.1
+COMMANDS: dict[str, Callable[..., Reply]] = {}
+
+
+def command(*names: str) -> Callable[[Handler], Handler]:
+    """Makes a method the handler of commands: by default, of the one that has its name."""
+
+    def register(handler: Handler) -> Handler:
+        COMMANDS.update(dict.fromkeys(names or [handler.__name__], handler))
+        return handler
+
+    return register
+
+
+class Engine:
+    def __init__(
+        self, game: Game[Any], agent: AgentLike | None, resign: float, seed: int | None
+    ) -> None:
+        self._board, self._player = Board(game), Player(game, agent, resign)
+        self._random = random.Random(seed)
+        self._set_clocks(Clock())
+
+    def execute(self, asked: Command) -> Reply:
+        if (handler := COMMANDS.get(asked.name.lower())) is None:
+            raise Failure("unknown command")
+        try:
+            inspect.signature(handler).bind(self, *asked.arguments)
+        except TypeError:
+            raise Failure(SYNTAX_ERROR) from None
+        return handler(self, *asked.arguments)
+
+    # Administration
+
+    @command()
+    def protocol_version(self) -> str:
+        return "2"
+
+    @command()
+    def name(self) -> str:
+        return "azero"
+
+    @command()
+    def version(self) -> str:
+        return version("azero")
+
+    @command()
+    def known_command(self, name: str) -> str:
+        return "true" if name.lower() in COMMANDS else "false"
+
+    @command()
+    def list_commands(self) -> str:
+        return "\n".join(COMMANDS)
+
+    @command()
+    def quit(self) -> None:
+        """The server stops once it has answered."""
+
+    # Setting up
+
+    @command()
+    def boardsize(self, columns: str, rows: str | None = None) -> None:
+        """HexGui gives both sides."""
+        size, game = read_whole(columns), self._board.game
+        if size != read_whole(rows or columns):
+            raise Failure("unacceptable size")
+        try:
+            if size != self._board.vertices.size:
+                game = variant(game, {**game.options, "size": size})
+            self._board, self._player = Board(game), self._player.for_game(game)
+        except AzeroError as error:
+            raise Failure("unacceptable size") from error
+        self.clear_board()
+
+    @command()
+    def clear_board(self) -> None:
+        self._board = Board(self._board.game)
+        self._set_clocks(self._time_control)
+
+    @command()
+    def komi(self, points: str) -> None:
+        """GUIs send it whatever the game is."""
+        komi, game = read_real(points), self._board.game
+        if game.komi not in (None, komi):
+            game = variant(game, {**game.options, "komi": komi})
+            self._board, self._player = self._board.replayed(game), self._player.for_game(game)
+
+    @command()
+    def fixed_handicap(self, stones: str) -> str:
+        return self._place(handicap.fixed_handicap(self._board.vertices.size, read_whole(stones)))
+
+    @command()
+    def place_free_handicap(self, stones: str) -> str:
+        return self._place(handicap.free_handicap(self._board.vertices.size, read_whole(stones)))
+
+    @command()
+    def set_free_handicap(self, *vertices: str) -> None:
+        if self._board.stones:
+            raise Failure("board not empty")
+        if not 2 <= len(vertices) < len(self._board.cells):
+            raise Failure("bad vertex list")
+        self._add_stones([(0, vertex) for vertex in vertices], seat=1)
+
+    @command("gogui-setup")
+    def setup(self, *words: str) -> None:
+        if len(words) % 2:
+            raise Failure(SYNTAX_ERROR)
+        stones = list(zip(map(read_colour, words[::2]), words[1::2], strict=True))
+        self._add_stones(stones, self._board.position.turn)
+
+    @command("gogui-setup_player")
+    def setup_player(self, colour: str) -> None:
+        self._add_stones([], read_colour(colour))
+
+    def _place(self, points: Sequence[handicap.Point]) -> str:
+        vertices = self._board.vertices
+        names = [vertices.names[vertices.at(*point)] for point in points]
+        self.set_free_handicap(*names)
+        return " ".join(names)
+
+    def _add_stones(self, stones: Sequence[tuple[int, str]], seat: int) -> None:
+        cells = self._board.cells
+        for holder, vertex in stones:
+            if (cell := self._board.vertices.cell(vertex)) is None or cells[cell] != EMPTY:
+                raise Failure("bad vertex list")
+            cells[cell] = holder
+        self._board.set_up(cells, seat)
+
+    # Playing
+
+    @command()
+    def play(self, colour: str, move: str) -> None:
+        self._board.play(read_colour(colour), read_move(move))
+
+    @command()
+    def undo(self) -> None:
+        self._board.undo()
+
+    @command()
+    def genmove(self, colour: str) -> str:
+        (move,) = self._move(read_colour(colour))
+        return move
+
+    @command()
+    def reg_genmove(self, colour: str) -> str:
+        (move,) = self._choose(read_colour(colour))
+        return move
+
+    @command(scoring.CLEANUP)
+    def genmove_cleanup(self, colour: str) -> str:
+        (move,) = self._move(read_colour(colour), cleanup=True)
+        return move
+
+    @command("lz-genmove_analyze")
+    def genmove_analyze(self, *words: str) -> Iterator[str]:
+        request = Request.read(words)
+        seat = self._board.position.turn if request.seat is None else request.seat
+        for line in self._move(seat, request):
+            yield line if line.startswith("info ") else f"play {line}"
+
+    @command(ANALYZE)
+    def analyze(self, *words: str) -> Iterator[str]:
+        request, board, agent = Request.read(words), self._board, self._player.tireless()
+        position = board.to_move(board.position.turn if request.seat is None else request.seat)
+        if position.is_over:
+            return
+        due, unshown = 0.0, None
+        for analysis in agent.ponder(position, self._seed(), min(request.interval, POLL_SECONDS)):
+            if time.perf_counter() < due:
+                unshown = analysis
+                yield ""
+            else:
+                due, unshown = time.perf_counter() + request.interval, None
+                yield format_analysis(analysis, agent, position, board.vertices, request)
+        if unshown:
+            yield format_analysis(unshown, agent, position, board.vertices, request)
+
+    def _move(
+        self, seat: int, request: Request | None = None, cleanup: bool = False
+    ) -> Iterator[str]:
+        """As `_choose`, and the move is played."""
+        started = time.perf_counter()
+        for line in self._choose(seat, request, cleanup):
+            yield line
+        self._clocks[seat].spend(time.perf_counter() - started)
+        if line != RESIGN:
+            self._board.play(seat, line.lower())
+
+    def _choose(
+        self, seat: int, request: Request | None = None, cleanup: bool = False
+    ) -> Iterator[str]:
+        """The lines of analysis that were requested, and last a move."""
+        board, position = self._board, self._board.to_move(seat)
+        if (outcome := position.outcome) is not None:
+            is_beaten = outcome[seat] < 0 and board.game.lead(position.state) is None
+            yield RESIGN if is_beaten else PASS
+            return
+        agent = self._player.within(self._clocks[seat].allowance(board.cells.count(EMPTY) // 2))
+        try:
+            if request is None:
+                analysis = agent.analyze(position, self._seed())
+            else:
+                for analysis in agent.ponder(position, self._seed(), request.interval):
+                    yield format_analysis(analysis, agent, position, board.vertices, request)
+        except Forfeit:
+            yield RESIGN
+        else:
+            yield self._decide(position, analysis, cleanup)
+
+    def _decide(self, position: Position, analysis: Analysis, cleanup: bool) -> str:
+        if not position.must_pass and self._player.resigns(position, analysis):
+            return RESIGN
+        action = position.parse(analysis.best or PASS)
+        if cleanup and analysis.best == PASS:
+            dead = [cell for chain in scoring.dead_chains(position) for cell in chain]
+            action = scoring.capturing_move(position, dead)
+        return self._board.vertices.name(position, action)
+
+    def _seed(self) -> int:
+        return self._random.getrandbits(62)
+
+    # Time
+
+    @command()
+    def time_settings(self, main: str, period: str, stones: str) -> None:
+        self._set_clocks(Clock(read_real(main), read_real(period), read_whole(stones)))
+
+    @command("kgs-time_settings")
+    def kgs_time_settings(self, *words: str) -> None:
+        match [word.lower() for word in words]:
+            case ["none"]:
+                self._set_clocks(Clock())
+            case ["absolute", main]:
+                self._set_clocks(Clock(read_real(main)))
+            case ["canadian", main, period, stones]:
+                self.time_settings(main, period, stones)
+            case ["byoyomi", main, period, periods]:  # spare periods are kept in reserve
+                length = read_real(period) * bool(read_whole(periods))
+                self._set_clocks(Clock(read_real(main), length, 1))
+            case _:
+                raise Failure(SYNTAX_ERROR)
+
+    @command()
+    def time_left(self, colour: str, seconds: str, stones: str) -> None:
+        self._clocks[read_colour(colour)].set(read_real(seconds), read_whole(stones))
+
+    def _set_clocks(self, control: Clock) -> None:
+        self._time_control, self._clocks = control, [replace(control) for _ in COLOURS]
+
+    # Looking and scoring
+
+    @command()
+    def showboard(self) -> str:
+        return self._board.vertices.diagram(self._board.position)
+
+    @command()
+    def final_score(self) -> str:
+        position = self._board.position
+        if not position.is_over and position.game.lead(position.state) is None:
+            raise Failure("cannot score")
+        return result_of(scoring.without_dead_stones(position))
+
+    @command()
+    def final_status_list(self, status: str) -> str:
+        """Stones in seki are listed as alive."""
+        dead = scoring.dead_chains(self._board.position)
+        alive = [chain for chain in scoring.chains(self._board.cells) if chain not in dead]
+        if (chains := {"dead": dead, "alive": alive, "seki": []}.get(status.lower())) is None:
+            raise Failure(SYNTAX_ERROR)
+        return "\n".join(" ".join(self._board.vertices.names[c] for c in chain) for chain in chains)
+
+    @command("gogui-analyze_commands", "hexgui-analyze_commands")
+    def analyze_commands(self) -> str:
+        return "string/Show Board/showboard\nstring/Final Score/final_score"
+
+    # With these, GoGui takes the rules of a game from its engine.
+
+    @command("gogui-rules_game_id")
+    def game_id(self) -> str:
+        return self._board.game.name.capitalize()
+
+    @command("gogui-rules_board_size")
+    def board_size(self) -> str:
+        return str(self._board.vertices.size)
+
+    @command("gogui-rules_board")
+    def board(self) -> str:
+        return "\n".join(map("".join, self._board.vertices.rows(self._board.position).values()))
+
+    @command("gogui-rules_legal_moves")
+    def legal_moves(self) -> str:
+        position = self._board.position
+        return " ".join(self._board.vertices.name(position, action) for action in position.legal)
+
+    @command("gogui-rules_side_to_move")
+    def side_to_move(self) -> str:
+        return COLOURS[self._board.position.turn]
+
+    @command("gogui-rules_final_result")
+    def final_result(self) -> str:
+        return self.final_score() if self._board.position.is_over else "unknown"
