@@ -9,9 +9,10 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from azero.experiments.findings import Count, Curve, Findings, Plot, milestones, seeds
+from azero.experiments.findings import Count, Findings, milestones, seeds
 from azero.optimize import Polydisc, Result, greedy_descent, minimize, variables
 from azero.optimize.ledger import Loss
+from azero.plots import Curve, Plot
 
 P = 2
 POINTS = 6

@@ -44,6 +44,11 @@ class Board:
     def stones(self) -> int:
         return sum(holder != EMPTY for holder in self.cells)
 
+    @property
+    def has_swapped_sides(self) -> bool:
+        """The rules do not see it, because no stone moves, so they would allow a second swap."""
+        return any(move.vertex == SWAP_SIDES for move in self._moves)
+
     def to_move(self, seat: int) -> Position:
         """The position with `seat` to move. It is over only if the stones themselves end the game,
         and not for passes or for its length."""

@@ -20,7 +20,7 @@ from azero.gtp.board import Board
 from azero.gtp.clock import Clock
 from azero.gtp.player import Player
 from azero.gtp.protocol import SYNTAX_ERROR, Command, Failure, read_colour, read_real, read_whole
-from azero.gtp.vertices import RESIGN, read_move
+from azero.gtp.vertices import RESIGN, SWAP, read_move
 from azero.records.sgf import result_of
 
 Reply: TypeAlias = str | Iterator[str] | None
@@ -30,6 +30,8 @@ Handler = TypeVar("Handler", bound=Callable[..., Reply])
 ANALYZE = "lz-analyze"
 """The one command that goes on until the next arrives."""
 POLL_SECONDS = 0.1
+MOST_KOMI = 10**9
+"""The most that Go takes. More would decide no game differently, and shows only in the score."""
 COMMANDS: dict[str, Callable[..., Reply]] = {}
 
 
@@ -48,7 +50,7 @@ class Engine:
         self, game: Game[Any], agent: AgentLike | None, resign: float, seed: int | None
     ) -> None:
         self._board, self._player = Board(game), Player(game, agent, resign)
-        self._random = random.Random(seed)
+        self._random, self._komi = random.Random(seed), game.komi or 0.0
         self._set_clocks(Clock())
 
     def execute(self, asked: Command) -> Reply:
@@ -109,8 +111,9 @@ class Engine:
 
     @command()
     def komi(self, points: str) -> None:
-        """GUIs send it whatever the game is."""
-        komi, game = read_real(points), self._board.game
+        """GUIs send it whatever the game is, and the protocol lets no number be refused."""
+        self._komi, game = read_real(points), self._board.game
+        komi = min(max(self._komi, -MOST_KOMI), MOST_KOMI)
         if game.komi not in (None, komi):
             game = variant(game, {**game.options, "komi": komi})
             self._board, self._player = self._board.replayed(game), self._player.for_game(game)
@@ -225,6 +228,9 @@ class Engine:
             is_beaten = outcome[seat] < 0 and board.game.lead(position.state) is None
             yield RESIGN if is_beaten else PASS
             return
+        if position.must_pass:
+            yield PASS
+            return
         agent = self._player.within(self._clocks[seat].allowance(board.cells.count(EMPTY) // 2))
         try:
             if request is None:
@@ -238,13 +244,16 @@ class Engine:
             yield self._decide(position, analysis, cleanup)
 
     def _decide(self, position: Position, analysis: Analysis, cleanup: bool) -> str:
-        if not position.must_pass and self._player.resigns(position, analysis):
+        if self._player.resigns(position, analysis):
             return RESIGN
-        action = position.parse(analysis.best or PASS)
+        action, vertices = position.parse(analysis.best or PASS), self._board.vertices
+        if vertices.name(position, action) == SWAP and self._board.has_swapped_sides:
+            others = (move for move in analysis.moves if move.move != analysis.best)
+            action = position.parse(max(others, key=lambda move: (move.visits, move.prior)).move)
         if cleanup and analysis.best == PASS:
             dead = [cell for chain in scoring.dead_chains(position) for cell in chain]
             action = scoring.capturing_move(position, dead)
-        return self._board.vertices.name(position, action)
+        return vertices.name(position, action)
 
     def _seed(self) -> int:
         return self._random.getrandbits(62)
@@ -288,6 +297,8 @@ class Engine:
         position = self._board.position
         if not position.is_over and position.game.lead(position.state) is None:
             raise Failure("cannot score")
+        if position.game.komi not in (None, self._komi):
+            return f"{'W' if self._komi > 0 else 'B'}+{abs(self._komi):.7g}"
         return result_of(scoring.without_dead_stones(position))
 
     @command()

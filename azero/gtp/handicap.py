@@ -14,7 +14,7 @@ def fixed_handicap(size: int, stones: int) -> list[Point]:
     """The protocol's own placement."""
     if not 2 <= stones <= _most_fixed(size):
         raise Failure(INVALID_NUMBER)
-    near = 3 if size >= 12 else 2
+    near = 3 if size >= 13 else 2
     far, middle = size - 1 - near, size // 2
     corners = [(near, near), (far, far), (near, far), (far, near)]
     sides = [(near, middle), (far, middle), (middle, near), (middle, far)]
@@ -31,7 +31,7 @@ def free_handicap(size: int, stones: int) -> list[Point]:
     points = fixed_handicap(size, fixed) if fixed else []
     room = {
         point: min(min(point) + 1, size - max(point), *(math.dist(point, p) for p in points))
-        for point in itertools.product(range(size), repeat=2)
+        for point in itertools.product(range(size), range(size))
     }
     while len(points) < stones:
         points.append(widest := max(room, key=room.__getitem__))

@@ -12,8 +12,8 @@ from azero.jit.random import derive_seed
 CLEANUP = "kgs-genmove_cleanup"
 """As `genmove`, but an engine may not pass while it thinks that there are dead stones."""
 PLAYOUTS = 1000
-ODDS = 2.0
-"""A chain is dead if the other side ends up on its cells this many times as often as its owner."""
+DEAD_SHARE = 0.55
+"""A chain is dead if the other side ends up owning its cells in over this share of them."""
 
 
 def dead_chains(position: Position) -> list[list[int]]:
@@ -25,8 +25,11 @@ def dead_chains(position: Position) -> list[list[int]]:
     ends = np.array(
         [game.cells(game.playout(starts[n % 2], derive_seed(n))) for n in range(PLAYOUTS)]
     )
-    kept, lost = (ends == cells).sum(axis=0), (ends == np.subtract(1, cells)).sum(axis=0)
-    return [chain for chain in chains(cells) if lost[chain].sum() > ODDS * kept[chain].sum()]
+    for cell in range(len(cells)):  # what is left empty is an eye of the stones around it
+        eyes = ends[:, cell] == EMPTY
+        ends[eyes, cell] = ends[eyes, _beside(cell, len(cells))[0]]
+    lost = (ends == np.subtract(1, cells)).mean(axis=0)
+    return [chain for chain in chains(cells) if lost[chain].mean() > DEAD_SHARE]
 
 
 def without_dead_stones(position: Position) -> Position:

@@ -34,12 +34,19 @@ def serve_gtp(
         resign: The chance of winning below which it resigns; with 0 it never does.
         commands: By default, standard input; and `responses`, standard output.
     """
-    if commands is None and isinstance(sys.stdin, io.TextIOWrapper):
-        # The protocol drops a carriage return wherever it stands.
-        sys.stdin.reconfigure(encoding="utf-8", errors="replace", newline="\n")
-    connection = Connection(commands or sys.stdin, responses or sys.stdout)
+    connection = Connection(commands or _standard_input(), responses or sys.stdout)
     with contextlib.redirect_stdout(sys.stderr):  # a print in a user's game is no response
         connection.serve(Engine(load_game(game), agent, resign, seed))
+
+
+def _standard_input() -> TextIO:
+    """A reader of our own: Python aborts if it exits while a thread waits on `sys.stdin`."""
+    try:
+        descriptor = sys.stdin.fileno()
+    except io.UnsupportedOperation:
+        return sys.stdin
+    # The protocol drops a carriage return wherever it stands.
+    return open(descriptor, encoding="utf-8-sig", errors="replace", newline="\n", closefd=False)
 
 
 class Connection:
