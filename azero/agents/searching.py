@@ -126,7 +126,7 @@ class SearchAgent(Agent):
         started, total = time.perf_counter(), 0
         # Sequential halving must know its budget, so it gets ever larger ones while they fit.
         is_growing = self.settings.select == GUMBEL and seconds < math.inf
-        planned = 16 if is_growing else self.budget.simulations
+        planned = min(16, self.budget.simulations) if is_growing else self.budget.simulations
         while True:
             search.start(turn.board, turn.position, planned, turn.seed + total)
             while search.run(min(started + seconds, time.perf_counter() + interval)):
@@ -135,6 +135,7 @@ class SearchAgent(Agent):
                 yield total + search.simulations(turn.board)
             total += (done := search.simulations(turn.board))
             fitting = total * (seconds / (time.perf_counter() - started) - 1)
+            fitting = min(fitting, self.budget.simulations - total)
             if not is_growing or done < planned or fitting <= max(total // 4, 1):
                 yield total
                 return

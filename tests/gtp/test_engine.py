@@ -224,8 +224,9 @@ def test_the_clock_sets_the_budget():
     ]
 
 
-def test_a_clock_does_not_raise_a_budget_that_was_named():
-    _, answer = talk("go:size=5", "time_settings 0 3600 1;lz-genmove_analyze b minmoves 26")
+@pytest.mark.parametrize("agent", [QUICK, f"{QUICK},select=gumbel"])
+def test_a_clock_does_not_raise_a_budget_that_was_named(agent):
+    _, answer = talk("go:size=5", "time_settings 0 9 1;lz-genmove_analyze b minmoves 26", agent)
     assert sum(map(int, re.findall(r"visits (\d+)", answer))) == 30
 
 
