@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from azero.arena.pairs import Pair
+from azero.arena.statistics import allowance
 from azero.confidence import Z_95
 
 ELO = 400 / math.log(10)
@@ -73,11 +74,11 @@ class _Model:
                 break
         return strengths
 
-    def limit(self, best: np.ndarray, agent: int, guess: float, allowance: float) -> float:
+    def limit(self, best: np.ndarray, agent: int, guess: float, rise: float) -> float:
         """The agent's strength, on the side of `guess`, at which the deviance has risen by
-        `allowance`, with the other agents refitted. That rise is convex, so Newton finds it."""
+        `rise`, with the other agents refitted. The deviance is convex, so Newton finds it."""
         column, others = self.sides[:, agent], np.delete(self.sides, agent, axis=1)
-        strengths, target = np.delete(best, agent), self.deviance(best) + allowance
+        strengths, target = np.delete(best, agent), self.deviance(best) + rise
         for _ in range(50):
             held = replace(self, sides=others, head_start=self.head_start + guess * column)
             strengths = held.likeliest(strengths)
@@ -126,8 +127,8 @@ def rate_round_robin(
     seen = (((scored - games * model.expected(best)) @ pull) ** 2).sum(axis=0)
     assumed, doubt = np.diag(covariance), DOUBT * (pull**2).sum(axis=0)
     ratings = []
-    for agent, allowance in enumerate(Z_95**2 * (seen + doubt) / (assumed + doubt)):
-        margin = math.sqrt(allowance * assumed[agent])
-        ends = (model.limit(best, agent, best[agent] + m, allowance) for m in (-margin, margin))
+    for agent, rise in enumerate(allowance(len(games)) * (seen + doubt) / (assumed + doubt)):
+        margin = math.sqrt(rise * assumed[agent])
+        ends = (model.limit(best, agent, best[agent] + m, rise) for m in (-margin, margin))
         ratings.append(Rating(*(ELO * float(strength) for strength in (best[agent], *ends))))
     return ratings

@@ -23,12 +23,21 @@ def score_interval(groups: Sequence[Sequence[float]]) -> tuple[float, float]:
     mean = sum(map(sum, groups)) / sum(map(len, groups))
 
     def is_accepted(candidate: float) -> bool:
-        return deviance(tally, candidate) <= Z_95**2
+        return deviance(tally, candidate) <= allowance(len(groups))
 
     return (
         edge(is_accepted, mean, 0) if mean > 0 else 0.0,
         edge(is_accepted, mean, 1) if mean < 1 else 1.0,
     )
+
+
+def allowance(groups: int) -> float:
+    """The most deviance that a 95% interval accepts.
+
+    It tends to the chi-squared limit, which alone covers as little as 89% at 20 games. The factor
+    is a Bartlett correction, sized by exact coverage at scores from 0.1 to 0.9.
+    """
+    return Z_95**2 * (1 + 6 / (groups + 10))
 
 
 def tally_of(groups: Iterable[Sequence[float]]) -> Tally:

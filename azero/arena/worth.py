@@ -11,8 +11,7 @@ from azero.agents.base import Agent
 from azero.agents.registry import AgentLike, load_agent
 from azero.arena.figure import FigureFile
 from azero.arena.pairs import DEFAULT_GAMES, Matches, Pair, points_by_opening
-from azero.arena.statistics import deviance, edge, tally_of
-from azero.confidence import Z_95
+from azero.arena.statistics import allowance, deviance, edge, tally_of
 from azero.errors import require_range
 from azero.game.contract import Game
 from azero.game.registry import load_game
@@ -92,7 +91,7 @@ def bracket(play: Callable[[int, int | None], Points], par: float, most: int) ->
     results = {ladder[first]: play(ladder[first], None)}
     for way, budgets in ((1, ladder[first::-1]), (-1, ladder[first:])):
         for last, following in itertools.pairwise(budgets):
-            if way * _lead(results[last], par) > Z_95:
+            if way * _lead(results[last], par) > 1:
                 break
             results[following] = play(following, None)
     return results
@@ -104,7 +103,7 @@ def locate(results: Mapping[int, Points], par: float) -> tuple[int | None, int, 
     Between two budgets, each game's points are taken as linear in the log of the budget. The
     interval holds every budget at which those points are not clearly off par.
     """
-    middle, low, high = (_crossing(results, par, lead) for lead in (0, Z_95, -Z_95))
+    middle, low, high = (_crossing(results, par, lead) for lead in (0, 1, -1))
     return middle, max(results) if low is None else low, high
 
 
@@ -125,9 +124,10 @@ def _crossing(results: Mapping[int, Points], par: float, lead: float) -> int | N
 
 
 def _lead(points: Points, par: float) -> float:
-    """How far the score is above par, in standard errors."""
+    """How far the score is above par, where ±1 is as far as its 95% interval reaches."""
     surplus = round(sum(map(sum, points)) - par * sum(map(len, points)), 9)
-    return math.copysign(abs(deviance(tally_of(points), par)) ** 0.5, surplus) if surplus else 0.0
+    distance = abs(deviance(tally_of(points), par) / allowance(len(points))) ** 0.5
+    return math.copysign(distance, surplus) if surplus else 0.0
 
 
 def _plot(result: Worth) -> Plot:

@@ -35,9 +35,9 @@ def match(game, a, b, games, **options):
 @pytest.mark.parametrize(("nodes", "winner"), [(HIGHER_WINS, 1), (HIGHER_LOSES, 0)])
 def test_a_scripted_winner_wins_from_either_seat_and_in_either_order(graph, nodes, winner):
     game, best, worst = graph(nodes), Always(winner), Always(1 - winner)
-    ahead, behind = match(game, best, worst, 7), match(game, worst, best, 7)
-    assert (ahead.wins, ahead.draws, ahead.losses, ahead.score) == (7, 0, 0, 1)
-    assert (behind.wins, behind.draws, behind.losses, behind.score) == (0, 0, 7, 0)
+    ahead, behind = match(game, best, worst, 9), match(game, worst, best, 9)
+    assert (ahead.wins, ahead.draws, ahead.losses, ahead.score) == (9, 0, 0, 1)
+    assert (behind.wins, behind.draws, behind.losses, behind.score) == (0, 0, 9, 0)
     assert 0 < ahead.elo_low < ahead.elo < ahead.elo_high < math.inf
     assert (behind.elo_low, behind.elo_high) == pytest.approx((-ahead.elo_high, -ahead.elo_low))
 
@@ -125,7 +125,8 @@ def test_single_games_get_the_binomial_likelihood_interval():
         return 2 * (30 * math.log(0.75 / p) + 10 * math.log(0.25 / (1 - p)))
 
     assert list(map(deviance, score_interval([[1]] * 30 + [[0]] * 10))) == pytest.approx(
-        [3.8415] * 2, abs=1e-3
+        [3.8415 * 1.12] * 2,  # chi-squared, with the correction for 40 observations
+        abs=1e-3,
     )
 
 
