@@ -90,7 +90,7 @@ def _draw_plot(axes: Any, plot: Plot) -> None:
     axes.set(xscale="log" if plot.log_x else "linear", yscale="log" if plot.log_y else "linear")
     outside = {"loc": "center left", "bbox_to_anchor": (1, 0.5)} if len(plot.curves) > 5 else {}
     if plot.curves:
-        axes.legend(frameon=False, **outside)
+        axes.legend(edgecolor="none", framealpha=0.9, **outside)
 
 
 def _draw_ranking(axes: Any, ranking: Ranking) -> None:

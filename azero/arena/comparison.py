@@ -120,7 +120,7 @@ def _plots(result: Comparison) -> list[Plot | Ranking]:
         return [ranking]
     curves = [
         Curve.plain("evidence", range(len(test.evidence) + 1), [0, *test.evidence]),
-        Curve.plain(f"{test.elo1:+g} Elo or more", [], [test.bound]),
-        Curve.plain(f"{test.elo0:+g} Elo or less", [], [-test.bound]),
+        Curve.plain(f"more than {test.elo0:g} Elo ahead", [], [test.bound]),
+        Curve.plain(f"less than {test.elo1:g} Elo ahead", [], [-test.bound]),
     ]
     return [ranking, Plot("The sequential test", "openings", "log likelihood ratio", curves)]

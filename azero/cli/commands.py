@@ -122,7 +122,9 @@ def compare(
     most_sims: Annotated[
         int | None, Option(help="The largest budget that --worth tries; by default 100000.")
     ] = None,
-    plot: Annotated[Path | None, Option(help="Draw the result in this new .png file.")] = None,
+    plot: Annotated[
+        Path | None, Option(help="Draw the result in this new file: .png, .svg or .pdf.")
+    ] = None,
     opening_moves: Annotated[
         int | None, Option(help="Random moves that start a game; by default, enough to vary it.")
     ] = None,

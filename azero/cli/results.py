@@ -79,7 +79,7 @@ def worth(result: "Worth") -> RenderableType:
         notes += _forfeits(pair.forfeits)
     most = f"over {result.budgets[-1]:,}"
     amount, high = (most if n is None else f"{n:,}" for n in (result.simulations, result.high))
-    answer = f"{result.agent} is worth {amount} rollout simulations"
+    answer = f"{result.agent} is worth {amount} rollout simulation{'s' * (amount != '1')}"
     if result.low < result.budgets[-1]:
         answer += f" (95% interval {result.low:,} to {high})"
     if result.high is None:
