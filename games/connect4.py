@@ -142,6 +142,7 @@ class ConnectFour(CompiledGame):
         to_move, legal, play, outcome, observe, winning_action=winning_action, playout=playout
     )
     grid: Grid
+    board_style = "rack"
 
     def __init__(self, width: int = 7, height: int = 6) -> None:
         stride = height + 1

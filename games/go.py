@@ -271,6 +271,7 @@ class Go(CompiledGame):
     )
     loose_options = ("komi",)
     grid: Grid
+    board_style = "stones"
     komi: float
 
     def __init__(self, size: int = 9, komi: float = 7) -> None:

@@ -140,6 +140,7 @@ class Gomoku(CompiledGame):
         to_move, legal, play, outcome, observe, winning_action=winning_action, playout=playout
     )
     grid: Grid
+    board_style = "stones"
 
     def __init__(self, size: int = 15) -> None:
         require_range("gomoku:size", size, 5, LARGEST)

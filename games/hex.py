@@ -174,6 +174,7 @@ class Hex(CompiledGame):
         to_move, legal, play, outcome, observe, winning_action=winning_action, playout=playout
     )
     grid: Grid
+    board_style = "edges"
 
     def __init__(self, size: int = 7, swap: bool = False) -> None:
         require_range("hex:size", size, 3, LARGEST)

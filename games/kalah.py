@@ -10,6 +10,7 @@ from azero.game import (
     OVER,
     Array,
     CompiledGame,
+    Pile,
     Rules,
     below,
     compiled,
@@ -167,6 +168,16 @@ class Kalah(CompiledGame):
                 "X pit" + "".join(f"{number:>4} " for number in numbers),
             ]
         )
+
+    def piles(self, state: Array) -> list[Pile]:
+        piles, pits = [], self.actions
+        for seat, (*side, store) in enumerate(self.sides(state)):
+            columns = range(pits, -1, -1) if seat else range(1, pits + 2)  # counter-clockwise
+            for pit, seeds in enumerate(side):
+                action = pit if seat == state[MOVER] else None
+                piles.append(Pile(str(pit + 1), seeds, 1 - seat, columns[pit], 1, seat, action))
+            piles.append(Pile("store", store, 0, columns[pits], rows=2, seat=seat))
+        return piles
 
     def lead(self, state: Array) -> int:
         first, second = map(sum, self.sides(state))

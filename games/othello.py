@@ -105,6 +105,7 @@ class Othello(CompiledGame):
 
     rules = Rules(to_move, legal, play, outcome, observe)
     grid: Grid
+    board_style = "discs"
 
     def __init__(self, size: int = 8) -> None:
         if size not in (4, 6, 8):

@@ -8,6 +8,7 @@ from azero.game import (
     OVER,
     Array,
     CompiledGame,
+    Pile,
     Rules,
     below,
     compiled,
@@ -125,3 +126,8 @@ class Pig(CompiledGame):
     def describe(self, state: Array) -> str:
         scores = "   ".join(f"{MARKS[seat]} {score}" for seat, score in enumerate(state[SCORES:]))
         return f"{scores}   (to {self.params[TARGET]})\nAt stake this turn: {state[AT_STAKE]}"
+
+    def piles(self, state: Array) -> list[Pile]:
+        target, scores = int(self.params[TARGET]), enumerate(state[SCORES:].tolist())
+        banked = [Pile(MARKS[seat], score, seat, seat=seat, goal=target) for seat, score in scores]
+        return [*banked, Pile("At stake", int(state[AT_STAKE]), self.seats, goal=target)]

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from azero.errors import AzeroError
 from azero.game.contract import Game
 from azero.networks.finding import find_checkpoint
+from azero.specs import split_spec
 
 # Each with a trained network, and without one.
 LEVELS = {
@@ -18,3 +20,18 @@ DEFAULT_LEVEL = "hard"
 def opponent_for(game: Game[Any], level: str = DEFAULT_LEVEL) -> str:
     """The spec of the agent that plays a game at a level."""
     return LEVELS[level][find_checkpoint(game) is None]
+
+
+def baseline_for(name: str, level: str) -> str:
+    """The spec of a planner with the budget that a level gives to a search without a network."""
+    return f"{name}:{split_spec(LEVELS[level][1])[1]}"
+
+
+def require_seating(game: Game[Any], agent: str | None, level: str | None, seat: int) -> None:
+    """Refuse options of `azero play` that make no game."""
+    if agent and level:
+        raise AzeroError("give --agent or --level, not both")
+    if not 0 <= seat <= game.seats:
+        raise AzeroError(
+            f"{game.spec} has no seat {seat}; choose from 1 to {game.seats}, or 0 to watch"
+        )

@@ -1,7 +1,7 @@
 """Everything that a game's module imports."""
 
 from azero.errors import AzeroError, require_range
-from azero.game.contract import CHANCE, EMPTY, MARKS, OVER, Game
+from azero.game.contract import CHANCE, EMPTY, MARKS, OVER, Game, Pile
 from azero.game.grid import Grid, Symmetry
 from azero.game.position import Position
 from azero.game.rules import CompiledGame, Rules
@@ -20,6 +20,7 @@ __all__ = [
     "CompiledGame",
     "Game",
     "Grid",
+    "Pile",
     "Position",
     "Rules",
     "Symmetry",

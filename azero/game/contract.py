@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -33,6 +33,24 @@ MARKS = "XOYZ"
 PASS = "pass"
 """The name of a move that a record may leave out, where it is the only legal one."""
 
+BoardStyle = Literal["marks", "stones", "discs", "rack", "edges"]
+
+
+class Pile(NamedTuple):
+    """A number for the browser to draw: a pit of seeds or, with a `goal`, a bar that fills."""
+
+    label: str
+    amount: int
+    row: int
+    column: int = 0
+    rows: int = 1
+    """How many rows it spans."""
+    seat: int = EMPTY
+    """Whose colour it has."""
+    action: int | None = None
+    """What a click on it plays, where that is legal."""
+    goal: int | None = None
+
 
 class Game(ABC, Generic[State]):
     """A turn-based game of perfect information, as pure functions of a state.
@@ -52,6 +70,8 @@ class Game(ABC, Generic[State]):
     """The shape of the network's input. Convolutions need (planes, rows, columns)."""
     grid: Grid | None = None
     """The board, if there is one. A game with a grid also defines `cells`."""
+    board_style: BoardStyle = "marks"
+    """How the browser draws the grid."""
     komi: float | None = None
     """In Go and its kin: the points given to the second seat. GTP and SGF pass it on."""
     loose_options: tuple[str, ...] = ()
@@ -153,6 +173,10 @@ class Game(ABC, Generic[State]):
     def describe(self, state: State) -> str:
         """The state as text, for a game without a grid."""
         return str(state)
+
+    def piles(self, state: State) -> Sequence[Pile]:
+        """For a game without a grid: what the browser draws in place of `describe`."""
+        return ()
 
     def lead(self, state: State) -> float | None:
         """In a game of points for two: how far the first seat is ahead, were it to end here."""

@@ -6,7 +6,16 @@ from pathlib import Path
 
 from azero.files import read_text
 
-_FOR_PEOPLE = {"action_name", "arrange", "cell_of", "cells", "describe", "lead"}
+_FOR_PEOPLE = {
+    "action_name",
+    "arrange",
+    "board_style",
+    "cell_of",
+    "cells",
+    "describe",
+    "lead",
+    "piles",
+}
 
 
 def digest_of_rules(path: Path) -> str:
@@ -29,5 +38,13 @@ class _RulesOnly(ast.NodeTransformer):
         return None if isinstance(node.value, ast.Constant) else node  # a docstring
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
-        node.body = [each for each in node.body if getattr(each, "name", "") not in _FOR_PEOPLE]
+        node.body = [each for each in node.body if _name_of(each) not in _FOR_PEOPLE]
         return self.generic_visit(node)
+
+
+def _name_of(statement: ast.stmt) -> str:
+    """The method or the attribute that a statement in a class defines, if any."""
+    match statement:
+        case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
+            return name
+    return getattr(statement, "name", "")

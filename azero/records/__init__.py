@@ -12,7 +12,7 @@ from azero.records.text import format_moves, parse_moves
 
 MAX_BYTES = 4 * 2**20
 
-__all__ = ["Record", "format_record", "parse_record", "read_record", "suffix_for"]
+__all__ = ["Record", "format_record", "is_sgf", "parse_record", "read_record", "suffix_for"]
 
 
 def read_record(path: str | Path, game: str | Game[Any]) -> Record:
@@ -28,11 +28,15 @@ def read_record(path: str | Path, game: str | Game[Any]) -> Record:
 
 
 def parse_record(data: bytes, suffix: str, game: str | Game[Any]) -> Record:
-    if suffix.lower() == ".sgf" or re.match(rb"\W*\(\s*;", data):
+    if is_sgf(data, suffix):
         from azero.records.sgf import parse_sgf
 
         return parse_sgf(data, game)
     return parse_moves(decode(data, "the record"), game)
+
+
+def is_sgf(data: bytes, suffix: str) -> bool:
+    return suffix.lower() == ".sgf" or re.match(rb"\W*\(\s*;", data) is not None
 
 
 def format_record(record: Record, suffix: str) -> bytes:

@@ -31,6 +31,9 @@ def parse_sgf(data: bytes, game: str | Game[Any]) -> Record:
             position = _set_up(position, node)
             if node.get_raw_move()[0] is not None:
                 position = _move(position, node, next(moves))
+            # Moves end at `max_moves` by themselves, but set-ups would go on using memory.
+            if position.ply > (most := 2 * position.game.max_moves):
+                raise AzeroError(f"it is over the limit of {most:,} moves and set-ups")
             if comment := _text(node, "C"):
                 comments[position.ply] = comment
     except ValueError as error:

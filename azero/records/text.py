@@ -15,16 +15,21 @@ _COMMENT = re.compile(r"(?<!\S)#(.*)")  # in chess, a # may also end a move
 _MOVE_NUMBER = re.compile(r"(?<!\S)\d+\.(?!\d+\S)\.*")
 
 
-def parse_moves(text: str, game: str | Game[Any]) -> Record:
-    if not text.strip():
-        raise AzeroError("the record is empty")
+def parse_notes(text: str) -> dict[str, str]:
+    """What the `# key: value` lines say, by their keys in lower case."""
     notes: dict[str, str] = {}
     for comment in _COMMENT.findall(text):
         key, _, value = (part.strip() for part in comment.partition(":"))
         if key.lower() == "game" and "game" in notes:
             raise AzeroError("it holds more than one game; keep each in a file of its own")
         notes.setdefault(key.lower(), value)
-    loaded = load_game(game)
+    return notes
+
+
+def parse_moves(text: str, game: str | Game[Any]) -> Record:
+    if not text.strip():
+        raise AzeroError("the record is empty")
+    notes, loaded = parse_notes(text), load_game(game)
     if (spec := notes.get("game", loaded.spec)) != loaded.spec:
         if split_spec(spec)[0].lower() != loaded.name.lower():
             raise AzeroError(f"its game line says {spec}, not {loaded.spec}")

@@ -1,0 +1,59 @@
+"""The thread in which one tab's agents think, so that requests never wait for a search."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from azero.agents.base import Agent
+from azero.agents.registry import load_agent
+from azero.game.contract import Game
+from azero.threads import Abandoned, run_side_by_side
+
+T = TypeVar("T")
+
+
+class Thinker:
+    """Runs one job at a time. So an agent is never used by two threads at once."""
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="thinker")
+        self._agents: dict[object, tuple[Game[Any], str, Agent]] = {}
+
+    async def agent(self, role: object, spec: str, game: Game[Any]) -> Agent:
+        """Each role, such as a seat, keeps its agent and that agent's tree until it changes."""
+
+        def seat() -> Agent:
+            self._agents = {key: kept for key, kept in self._agents.items() if kept[0] is game}
+            if role not in self._agents or self._agents[role][1] != spec:
+                self._agents[role] = game, spec, load_agent(spec, game).seated(1)
+            return self._agents[role][2]
+
+        return await self.run(seat)
+
+    async def run(self, job: Callable[[], T]) -> T:
+        """If the caller is cancelled, the job ends at its next `stop_if_abandoned`."""
+        released, cancelled = threading.Event(), threading.Event()
+        results: list[T] = []
+
+        def work() -> None:
+            try:
+                results.append(job())
+            finally:
+                released.set()
+
+        def watch() -> None:
+            released.wait()
+            if cancelled.is_set():
+                raise Abandoned  # the failure of one job abandons the others
+
+        try:
+            await asyncio.wrap_future(self._thread.submit(run_side_by_side, [work, watch]))
+        finally:
+            cancelled.set()
+            released.set()
+        return results[0]
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)

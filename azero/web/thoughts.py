@@ -1,0 +1,61 @@
+"""What an agent thinks, as the page shows it."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+from azero.agents.base import Agent, Analysis
+from azero.agents.searching import SearchAgent
+from azero.game.position import Position
+from azero.search.tree import ROOT
+from azero.search.view import Node
+from azero.web.line import Verdict
+
+TREE_FORKS = 30
+"""The page gets the children of so many nodes, the most visited ones."""
+TREE_WIDTH = 7
+
+Show = Callable[[dict[str, Any]], None]
+
+
+def think_aloud(agent: Agent, position: Position, seed: int, show: Show) -> Analysis:
+    """Show each of an agent's thoughts, and the last of them with its tree. Returns the last."""
+    thought = {
+        "agent": str(agent),
+        "seat": position.seat,
+        "hasPriors": isinstance(agent, SearchAgent) and agent.evaluator is not None,
+        "hasValues": agent.has_opinions,
+    }
+    for analysis in agent.ponder(position, seed):
+        thought |= asdict(analysis)
+        show(thought | {"done": False})
+    if isinstance(agent, SearchAgent):
+        thought["tree"] = outline(agent.tree().root)
+    show(thought | {"done": True})
+    return analysis
+
+
+def verdict_of(agent: SearchAgent, position: Position, analysis: Analysis) -> Verdict:
+    """An analysis has one seat's value. The tree that it came from has those of all."""
+    assert analysis.best is not None
+    rows, best = agent.search.rows(0), position.parse(analysis.best)
+    node = next((b.node for b in rows.branches() if b.action == best and b.visits), ROOT)
+    values = tuple(rows.nodes[node]["value"][: position.game.seats].tolist())
+    moves = {each.move: each.value for each in analysis.moves if each.value is not None}
+    return Verdict(values, analysis.best, moves)
+
+
+def outline(root: Node) -> list[dict[str, Any]]:
+    """The busiest part of a tree, as the root's children, each with its own."""
+    top: list[dict[str, Any]] = []
+    waiting = [(root, top)]
+    for _ in range(TREE_FORKS):
+        if not waiting:
+            break
+        waiting.sort(key=lambda fork: fork[0].visits)
+        node, children = waiting.pop()
+        for child in node.children[:TREE_WIDTH]:
+            facts = {key: getattr(child, key) for key in ("move", "prior", "visits", "value")}
+            children.append(facts | {"proven": child.proven, "seat": node.position.seat})
+            waiting.append((child, children[-1].setdefault("children", [])))
+    return top
