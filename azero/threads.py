@@ -61,6 +61,15 @@ def stop_if_abandoned() -> None:
         raise Abandoned
 
 
+def run_until(abandoned: threading.Event, job: Callable[[], T]) -> T:
+    """Run a job in this thread. Another thread may end it, by setting `abandoned`."""
+    token = _abandoned.set(abandoned)
+    try:
+        return job()
+    finally:
+        _abandoned.reset(token)
+
+
 def run_side_by_side(jobs: Sequence[Callable[[], T]]) -> list[T]:
     """Run each job in a thread. The first failure stops the others, and is raised here."""
     if len(jobs) == 1:

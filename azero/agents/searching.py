@@ -166,7 +166,7 @@ class AlphaZero(SearchAgent):
         reuse: bool = True,
         final: FinalMove = "visits",
         nodes: Nodes | None = None,
-        leaves: Leaves = 32,
+        leaves: Leaves = 64,
         cache: bool = True,
         precision: Literal["int8", "fp32"] = "int8",
         device: str = "cpu",

@@ -48,8 +48,11 @@ def listen(port: int | None) -> socket.socket:
         port = 0
     require_range("port", port, 0, 65535)
     try:
-        return socket.create_server((LOOPBACK, port))
+        listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
         raise AzeroError(
             f"port {port} is taken or not allowed; give another, or 0 for any"
         ) from error
+    # Or else the answer to a click could wait 40 ms behind a thought that is not yet acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

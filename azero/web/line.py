@@ -17,7 +17,7 @@ class Verdict(NamedTuple):
     """What a search made of a position."""
 
     values: tuple[float, ...]
-    """For each seat, after the best move."""
+    """For each seat."""
     best: str
     moves: Mapping[str, float]
     """The value of each move that was tried, for the seat that makes it."""

@@ -43,12 +43,11 @@ class Menu:
             Player() if each == seat - 1 else opponent for each in range(first.seats)
         )
         # A game of the user's own hides a built-in one of the same name.
-        self._built_in = [name for name in built_in_games() if name != first.name]
-        if first.source is None and first.name in built_in_games():
-            self._built_in = built_in_games()
+        hidden = first.name if first.source else None
+        self._built_in = [name for name in built_in_games() if name != hidden]
 
     def first_game(self) -> Game[Any]:
-        """A new object each time, because rules need not be safe to share between threads."""
+        """A new object each time, so that tabs share nothing."""
         return load_game(self._spec)
 
     def games(self) -> dict[str, dict[str, Any]]:

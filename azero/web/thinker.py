@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from azero.agents.base import Agent
 from azero.agents.registry import load_agent
 from azero.game.contract import Game
-from azero.threads import Abandoned, run_side_by_side
+from azero.threads import run_until
 
 T = TypeVar("T")
 
@@ -34,26 +34,11 @@ class Thinker:
 
     async def run(self, job: Callable[[], T]) -> T:
         """If the caller is cancelled, the job ends at its next `stop_if_abandoned`."""
-        released, cancelled = threading.Event(), threading.Event()
-        results: list[T] = []
-
-        def work() -> None:
-            try:
-                results.append(job())
-            finally:
-                released.set()
-
-        def watch() -> None:
-            released.wait()
-            if cancelled.is_set():
-                raise Abandoned  # the failure of one job abandons the others
-
+        abandoned = threading.Event()
         try:
-            await asyncio.wrap_future(self._thread.submit(run_side_by_side, [work, watch]))
+            return await asyncio.wrap_future(self._thread.submit(run_until, abandoned, job))
         finally:
-            cancelled.set()
-            released.set()
-        return results[0]
+            abandoned.set()
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)

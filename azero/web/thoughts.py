@@ -36,11 +36,10 @@ def think_aloud(agent: Agent, position: Position, seed: int, show: Show) -> Anal
 
 
 def verdict_of(agent: SearchAgent, position: Position, analysis: Analysis) -> Verdict:
-    """An analysis has one seat's value. The tree that it came from has those of all."""
+    """The values are the root's, not the best move's. The best of many noisy estimates flatters
+    whoever is to move, so after a short search every move would look like a blunder."""
     assert analysis.best is not None
-    rows, best = agent.search.rows(0), position.parse(analysis.best)
-    node = next((b.node for b in rows.branches() if b.action == best and b.visits), ROOT)
-    values = tuple(rows.nodes[node]["value"][: position.game.seats].tolist())
+    values = tuple(agent.search.rows(0).nodes[ROOT]["value"][: position.game.seats].tolist())
     moves = {each.move: each.value for each in analysis.moves if each.value is not None}
     return Verdict(values, analysis.best, moves)
 

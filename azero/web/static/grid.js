@@ -3,7 +3,7 @@
 import { svg } from "./dom.js";
 
 const EMPTY = -1;
-const MARGIN = 62;
+const [MARGIN, LABELLED_MARGIN] = [22, 62];
 const HEX_RADIUS = 100 / Math.sqrt(3);
 
 const circle = ({ x, y }, r, kind) => svg("circle", { cx: x, cy: y, r, class: kind });
@@ -20,18 +20,19 @@ const hexagon = (centre, kind) =>
   svg("polygon", { points: points([0, 1, 2, 3, 4, 5].map((n) => corner(centre, n))), class: kind });
 
 class Layout {
-  constructor({ rows, columns, hexagonal }) {
-    Object.assign(this, { rows, columns, hexagonal });
+  constructor({ rows, columns, hexagonal, row_labels, column_labels }) {
+    const margin = row_labels.length || hexagonal ? LABELLED_MARGIN : MARGIN;
+    Object.assign(this, { rows, columns, hexagonal, margin });
     this.centres = Array.from({ length: rows * columns }, (_, cell) =>
       this.at(Math.floor(cell / columns), cell % columns));
     const far = this.centres.at(-1);
-    this.width = far.x + 50 + MARGIN;
-    this.height = far.y + 50 + MARGIN;
+    this.width = far.x + 50 + margin;
+    this.height = far.y + 50 + (column_labels.length ? LABELLED_MARGIN : margin);
   }
 
   at(row, column) {
     const [slant, pitch] = this.hexagonal ? [50, 1.5 * HEX_RADIUS] : [0, 100];
-    return { x: MARGIN + 50 + 100 * column + slant * row, y: MARGIN + 50 + pitch * row };
+    return { x: this.margin + 50 + 100 * column + slant * row, y: this.margin + 50 + pitch * row };
   }
 
   row = (row) => Array.from({ length: this.columns }, (_, column) => this.at(row, column));
@@ -80,8 +81,9 @@ const MARKS = [
 ];
 const ORIGIN = { x: 0, y: 0 };
 const mark = (seat) => [svg("path", { d: MARKS[seat], class: "mark" })];
-const stone = (radius) => () => [circle(ORIGIN, radius, "stone")];
-const counter = () => [circle(ORIGIN, 41, "stone"), circle(ORIGIN, 29, "groove")];
+// A shadow is a circle of its own, because a filter on each of 300 stones is slow to draw.
+const stone = (radius) => () => [circle({ x: 2, y: 4 }, radius, "shadow"), circle(ORIGIN, radius, "stone")];
+const counter = () => [...stone(41)(), circle(ORIGIN, 29, "groove")];
 
 const STYLES = {
   marks: { ground: tiles, piece: mark },
@@ -105,7 +107,7 @@ export function drawGrid({ grid, style, cells, last }, before) {
   const layout = new Layout(grid);
   const { width, height, centres } = layout;
   const { ground, piece } = STYLES[style] ?? STYLES.marks;
-  const pieces = cells.map((seat, cell) => {
+  const pieceAt = (seat, cell) => {
     if (seat === EMPTY) return null;
     const { x, y } = centres[cell];
     const was = before?.cells?.[cell] ?? seat;
@@ -113,15 +115,16 @@ export function drawGrid({ grid, style, cells, last }, before) {
     const attributes = { class: `piece seat-${seat} ${change}`, "data-cell": cell, "--fall": y };
     return svg("g", { transform: `translate(${x} ${y})` },
       svg("g", attributes, piece(seat), cell === last && circle(ORIGIN, 11, "last")));
-  });
+  };
   const area = (centre) => style === "rack"
-    ? svg("rect", { x: centre.x - 50, y: MARGIN, width: 100, height: height - 2 * MARGIN, rx: 50 })
+    ? svg("rect", { x: centre.x - 50, y: layout.margin, width: 100, height: 100 * grid.rows, rx: 50 })
     : layout.tile(centre);
   const frame = svg("rect", { width, height, rx: 26, class: "frame" });
   return {
     width,
     height,
-    shapes: [frame, ...ground(layout), ...labels(layout, grid), ...pieces],
+    shapes: [frame, ...ground(layout), ...labels(layout, grid), ...cells.map(pieceAt)],
+    pieceAt,
     spot: (cell) => ({ ...centres[cell], area: area(centres[cell]) }),
   };
 }

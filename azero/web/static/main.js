@@ -75,6 +75,7 @@ function showTable(next) {
   byId("undo").disabled = !table.canUndo;
   byId("hint").disabled = !table.canMove;
   byId("longer").disabled = !hasMover || (isLatest(table) && !table.canMove && !paused);
+  byId("pause").hidden = !paused && !table.agents.every(Boolean);
   byId("pause").textContent = paused ? "Resume" : "Pause";
   byId("analysing").checked = analysing;
   byId("chances").hidden = !analysing;
@@ -128,7 +129,8 @@ byId("file").addEventListener("change", async ({ target }) => {
 addEventListener("keydown", (event) => {
   const isTaken = event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey;
   if (event.key === "Escape") document.activeElement.blur();
-  if (isTaken || !KEYS[event.key] || event.target.closest("#typed, select, dialog")) return;
+  const control = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
+  if (isTaken || !control || event.target.closest("#typed, select, dialog")) return;
   event.preventDefault();
-  byId(KEYS[event.key]).click();
+  byId(control).click();
 });

@@ -16,6 +16,7 @@ export function drawPiles({ piles }) {
   const height = 2 * top + down * Math.max(...piles.map(({ row, rows }) => row + rows));
   const boxes = piles.map(({ row, column, rows }) => (
     { x: SIDE + across * column, y: top + down * row, width: across, height: down * rows }));
+  const isAbove = (box) => box.y + box.height <= height / 2;
   const frame = { y: top - 12, width, height: height - 2 * top + 24, rx: hasBars ? 20 : 70 };
   return {
     width,
@@ -23,11 +24,11 @@ export function drawPiles({ piles }) {
     shapes: [
       svg("rect", { ...frame, class: hasBars ? "frame" : "frame wooden" }),
       ...piles.map((pile, index) => svg("g", { class: `pile seat-${pile.seat}` },
-        (pile.goal === null ? pit : bar)(pile, boxes[index]))),
+        (pile.goal === null ? pit : bar)(pile, boxes[index], isAbove(boxes[index])))),
     ],
     spot(index) {
       const box = boxes[index];
-      const outside = box.y < height / 2 - 1 ? box.y - 58 : box.y + box.height + 58;
+      const outside = isAbove(box) ? box.y - 58 : box.y + box.height + 58;
       const at = hasBars ? { x: box.x + box.width / 2, y: box.y + down / 2 }
         : { x: box.x + box.width / 2, y: outside };
       return { ...at, area: svg("rect", { ...box, rx: 40 }) };
@@ -35,8 +36,9 @@ export function drawPiles({ piles }) {
   };
 }
 
-function pit({ label, amount }, { x, y, width, height }) {
-  const hollow = { x: x + 8, y: y + 34, width: width - 16, height: height - 60, rx: 50 };
+/** Its label is towards the rim of the board, and its amount towards the middle. */
+function pit({ label, amount }, { x, y, width, height }, isAbove) {
+  const hollow = { x: x + 8, y: y + (isAbove ? 24 : 36), width: width - 16, height: height - 60, rx: 50 };
   const middle = { x: x + width / 2, y: hollow.y + hollow.height / 2 };
   const shown = Math.max(0, Math.min(amount, MOST_SEEDS));
   const spread = Math.min(11.5, 38 / Math.sqrt(shown));
@@ -51,8 +53,8 @@ function pit({ label, amount }, { x, y, width, height }) {
   return [
     svg("rect", { ...hollow, class: "pit" }),
     ...seeds,
-    svg("text", { x: middle.x, y: y + 17, class: "amount" }, amount),
-    svg("text", { x: middle.x, y: y + height - 13, class: "label" }, label),
+    svg("text", { x: middle.x, y: y + (isAbove ? height - 19 : 19), class: "amount" }, amount),
+    svg("text", { x: middle.x, y: y + (isAbove ? 10 : height - 10), class: "label" }, label),
   ];
 }
 
