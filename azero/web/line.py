@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from azero.game.contract import CHANCE
+from azero.game.contract import CHANCE, WORST
 from azero.game.position import Position
 from azero.records import Record
 
 BLUNDER = 0.4
 """A move that loses this much value, which is 20 points of winning chances, is a blunder."""
+CLOSE_CALL = 0.1
+"""Two short searches may disagree. So a move that the first found this near to its best is a
+blunder only if it is proven to lose."""
 
 
 class Verdict(NamedTuple):
@@ -85,10 +88,14 @@ class Line:
 def _loss(verdict: Verdict, seat: int, after: Step) -> float:
     if after.move in ("", verdict.best):
         return 0.0
-    best = verdict.values[seat]
+    best, foreseen = verdict.values[seat], verdict.moves.get(after.move)
     if after.position.seat == CHANCE:  # judged before the dice fall: bad luck is no blunder
-        return best - verdict.moves.get(after.move, best)
-    return best - after.values[seat] if after.values else 0.0
+        return 0.0 if foreseen is None else best - foreseen
+    if after.values is None:
+        return 0.0
+    value = after.values[seat]
+    is_close_call = foreseen is not None and best - foreseen < CLOSE_CALL and value > WORST
+    return 0.0 if is_close_call else best - value
 
 
 def _move_to(position: Position) -> str:

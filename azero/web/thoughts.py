@@ -12,7 +12,7 @@ from azero.search.view import Node
 from azero.web.line import Verdict
 
 TREE_FORKS = 30
-"""The page gets the children of so many nodes, the most visited ones."""
+"""The page gets the children of so many nodes, those with many visits for their depth."""
 TREE_WIDTH = 7
 
 Show = Callable[[dict[str, Any]], None]
@@ -47,11 +47,11 @@ def verdict_of(agent: SearchAgent, position: Position, analysis: Analysis) -> Ve
 def outline(root: Node) -> list[dict[str, Any]]:
     """The busiest part of a tree, as the root's children, each with its own."""
     top: list[dict[str, Any]] = []
-    waiting = [(root, top)]
+    waiting, start = [(root, top)], root.position.ply
     for _ in range(TREE_FORKS):
         if not waiting:
             break
-        waiting.sort(key=lambda fork: fork[0].visits)
+        waiting.sort(key=lambda fork: fork[0].visits / 4 ** (fork[0].position.ply - start))
         node, children = waiting.pop()
         for child in node.children[:TREE_WIDTH]:
             facts = {key: getattr(child, key) for key in ("move", "prior", "visits", "value")}

@@ -103,7 +103,7 @@ function labels(layout, { row_labels, column_labels }) {
 }
 
 /** `before` is the board that was on show, from which the pieces that changed are animated. */
-export function drawGrid({ grid, style, cells, last }, before) {
+export function drawGrid({ grid, style, cells, last, moves }, before) {
   const layout = new Layout(grid);
   const { width, height, centres } = layout;
   const { ground, piece } = STYLES[style] ?? STYLES.marks;
@@ -119,11 +119,18 @@ export function drawGrid({ grid, style, cells, last }, before) {
   const area = (centre) => style === "rack"
     ? svg("rect", { x: centre.x - 50, y: layout.margin, width: 100, height: 100 * grid.rows, rx: 50 })
     : layout.tile(centre);
+  const dots = style === "discs" ? moves.filter(({ spot }) => spot !== null) : [];
   const frame = svg("rect", { width, height, rx: 26, class: "frame" });
   return {
     width,
     height,
-    shapes: [frame, ...ground(layout), ...labels(layout, grid), ...cells.map(pieceAt)],
+    shapes: [
+      frame,
+      ...ground(layout),
+      ...labels(layout, grid),
+      ...dots.map(({ spot }) => circle(centres[spot], 9, "legal")),
+      ...cells.map(pieceAt),
+    ],
     pieceAt,
     spot: (cell) => ({ ...centres[cell], area: area(centres[cell]) }),
   };
