@@ -28,7 +28,8 @@ SIZE = 0  # the parameter
 NOBODY = -1
 LARGEST = 19
 MOST_CELLS = LARGEST * LARGEST
-PLANES = 5
+PLANES = 9
+LINES = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
 @compiled
@@ -99,16 +100,55 @@ def outcome(state: Array, params: Array, values: Array) -> None:
 
 
 @compiled
+def holds(state: Array, size: int, seat: int, row: int, column: int) -> int:
+    return int(state[np.uint64(top_row(size, seat) + row)] >> column & 1)
+
+
+@compiled
+def slide(state: Array, size: int, seat: int, row: int, down: int, across: int, out: Array) -> None:
+    """Mark the free cells of each line of five that starts in `row`, and holds at least two of a
+    seat's stones and none of the other's. `out` has a plane for lines of 4, of 3 and of 2."""
+    some = two = blocked = 0
+    for step in range(5):
+        place, shift = row + step * down, MARGIN + step * across
+        stones = state[top_row(size, seat) + place] << MARGIN >> shift
+        blocked |= state[top_row(size, 1 - seat) + place] << MARGIN >> shift
+        some, two = some | stones, two | some & stones
+    starts = two & ~blocked & ((1 << size - 4 * abs(across)) - 1) << 4 * (across < 0)
+    while starts:
+        first, count = lowest_bit(starts), 0
+        starts &= starts - 1
+        for step in range(5):
+            count += holds(state, size, seat, row + step * down, first + step * across)
+        for step in range(5):
+            place, column = row + step * down, first + step * across
+            if not holds(state, size, seat, place, column):
+                out[((4 - count) * size + place) * size + column] += 0.25
+
+
+@compiled
 def observe(state: Array, params: Array, planes: Array) -> None:
-    """Each side's stones, the free cells that would win for each side, and all the free cells."""
-    size = params[SIZE]
+    """Each side's stones, and the free cells. Then for each side, a quarter for each open line of
+    five through a free cell that has 4 of its stones; 3; and 2."""
+    size, seat = params[SIZE], state[MOVER]
+    cells = size * size
     for row in range(size):
-        mine, theirs = top_row(size, state[MOVER]) + row, top_row(size, 1 - state[MOVER]) + row
-        free = free_cells(state, size, row)
-        wins, losses = completing_cells(state, mine) & free, completing_cells(state, theirs) & free
-        for plane, cells in enumerate((state[mine] + 0, state[theirs] + 0, wins, losses, free)):
-            for column in range(size):
-                planes[(plane * size + row) * size + column] = cells >> column & 1
+        for column in range(size):
+            mine, theirs = (
+                holds(state, size, seat, row, column),
+                holds(state, size, 1 - seat, row, column),
+            )
+            cell = row * size + column
+            planes[cell], planes[cells + cell], planes[2 * cells + cell] = (
+                mine,
+                theirs,
+                1 - mine - theirs,
+            )
+    for side in range(2):
+        out = planes[(3 + 3 * side) * cells :]
+        for down, across in LINES:
+            for row in range(size - 4 * down):
+                slide(state, size, seat ^ side, row, down, across, out)
 
 
 @compiled
@@ -139,6 +179,7 @@ class Gomoku(CompiledGame):
     rules = Rules(
         to_move, legal, play, outcome, observe, winning_action=winning_action, playout=playout
     )
+    pattern_planes = 4
     grid: Grid
     board_style = "stones"
 

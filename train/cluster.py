@@ -31,13 +31,18 @@ class Cluster(Crew):
         self._worker, self._evaluator = Packer(ray.put), Packer(ray.put)
         self._orders: dict[Any, set[Future[Delivery]]] = {}
         """For each actor, those that have not been received."""
+        self._untried: list[Any] = []
+        """The actors that have yet to deliver, and so may be waiting for a CPU."""
         self.size = -1
         self.muster()
 
     def muster(self) -> None:
         cpus = int(self._ray.cluster_resources().get("CPU", 0))
         while len(self._orders) < cpus:
-            self._orders[self._actor.remote()] = set()
+            self._untried.append(actor := self._actor.remote())
+            self._orders[actor] = set()
+        while len(self._orders) > cpus and self._untried:
+            self._dismiss(self._untried.pop())
         if self.size and not self._orders:
             logging.getLogger("azero").warning("The cluster has no CPU; waiting for a node.")
         self.size = len(self._orders)
@@ -53,6 +58,8 @@ class Cluster(Crew):
         errors = self._ray.exceptions
         actor = next((actor for actor, orders in self._orders.items() if future in orders), None)
         self._orders.get(actor, set()).discard(future)
+        if actor in self._untried:
+            self._untried.remove(actor)
         try:
             return future.result()
         except errors.RayTaskError as error:
@@ -63,8 +70,7 @@ class Cluster(Crew):
                     "a worker failed to start; every node needs the same Python and azero"
                 ) from error
             if actor is not None:
-                self._ray.kill(actor)  # in case it is only out of reach
-                del self._orders[actor]
+                self._dismiss(actor)  # it may be only out of reach
             return None
 
     def close(self) -> None:
@@ -72,6 +78,10 @@ class Cluster(Crew):
             self._ray.kill(actor)
         if self._is_ours:
             self._ray.shutdown()
+
+    def _dismiss(self, actor: Any) -> None:
+        self._ray.kill(actor)
+        del self._orders[actor]
 
 
 def import_ray(loopback: bool) -> Any:

@@ -10,6 +10,7 @@ from azero.game.contract import Game
 from azero.networks.checkpoint import Provenance
 
 from .directory import RunDirectory, RunState
+from .figure import draw_run
 from .method import Method
 from .metrics import MetricsLog
 from .report import Report
@@ -62,6 +63,7 @@ class Loop:
                     saved_at = spent.seconds
                 left = (1 - progress) * (spent.seconds - begun_at) / (progress - begun_from)
                 on_report(Report(self._directory.path, progress, left, spent.model_copy(), metrics))
+        draw_run(self._directory.path)
 
     def _progress(self, within: float = 0.0) -> float:
         self._state.spent.seconds = time.perf_counter() - self._origin

@@ -16,7 +16,7 @@ from azero.game.contract import Game
 from azero.game.registry import built_in_games
 from azero.networks.checkpoint import Architecture
 from azero.networks.finding import Trainable
-from azero.search.settings import Exploration, Selection, Simulations
+from azero.search.settings import Exploration, Selection, Simulations, Softness
 from azero.specs import invalid
 
 from .suggestions import suggest_settings
@@ -30,6 +30,7 @@ class SelfPlay(Section):
     simulations: int = Field(default=64, ge=1, le=100_000)
     select: Selection = "puct"
     exploration: Exploration = 2.0
+    softness: Softness = 1.0
     solver: bool = True
     noise: float = Field(default=0.25, ge=0, le=1)
     temperature: float = Field(default=1.0, ge=0, le=1000)

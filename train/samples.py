@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from azero.game import states as rules
 from azero.game.states import FIRST_FREE, INITIAL, SCRATCH, States
 from azero.jit import Array, kernel
@@ -93,10 +95,13 @@ def write_samples(
     """Each row of `draws` names a position, a symmetry, and the row of `samples` to put it in."""
     for draw in range(len(draws)):
         position, symmetry, row = draws[draw, 0], draws[draw, 1], draws[draw, 2]
-        rules.observe(states, FIRST_FREE + position)
         observation, images = samples.observations[row], symmetries.observations[symmetry]
-        for element in range(len(images)):
-            observation[images[element]] = states.observation[element]
+        if symmetry == 0:
+            rules.observe(states, FIRST_FREE + position, observation)
+        else:
+            rules.observe(states, FIRST_FREE + position, states.observation)
+            for element in range(len(images)):
+                observation[np.uint32(images[element])] = states.observation[element]
         policy, images = samples.policies[row], symmetries.actions[symmetry]
         for action in range(len(policy)):
             policy[action] = ILLEGAL

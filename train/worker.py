@@ -55,7 +55,13 @@ class Worker:
         search = Search(
             self.game,
             evaluator,
-            Settings.of(recipe.select, recipe.exploration, recipe.solver, noise=recipe.noise),
+            Settings.of(
+                recipe.select,
+                recipe.exploration,
+                recipe.solver,
+                noise=recipe.noise,
+                softness=recipe.softness,
+            ),
             trees=self.boards,
             simulations=recipe.simulations,
             cache=recipe.cache,

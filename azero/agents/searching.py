@@ -22,7 +22,15 @@ from azero.networks.checkpoint import Checkpoint
 from azero.networks.finding import require_checkpoint
 from azero.search import Budget, Search, Settings
 from azero.search.driver import node_bytes
-from azero.search.settings import GUMBEL, Exploration, FinalMove, Seconds, Selection, Simulations
+from azero.search.settings import (
+    GUMBEL,
+    Exploration,
+    FinalMove,
+    Seconds,
+    Selection,
+    Simulations,
+    Softness,
+)
 from azero.search.view import Branch, Node, SearchTree, expected_line
 
 MATCH_BYTES = 128 * 2**20
@@ -169,6 +177,7 @@ class AlphaZero(SearchAgent):
         nodes: Nodes | None = None,
         leaves: Leaves = 64,
         cache: bool = True,
+        softness: Softness = 1.0,
         precision: Literal["int8", "fp32"] = "int8",
         device: str = "cpu",
         network: str | None = None,
@@ -183,7 +192,9 @@ class AlphaZero(SearchAgent):
         elif checkpoint is not None:
             raise AzeroError("give an evaluator or a checkpoint, not both")
         solver = solver and budget.simulations > 0  # no simulations means the network alone
-        settings = Settings.of(select, exploration, solver, reuse, final, leaves=leaves)
+        settings = Settings.of(
+            select, exploration, solver, reuse, final, leaves=leaves, softness=softness
+        )
         super().__init__(game, evaluator, settings, budget, nodes, cache)
         self.parallel &= is_ours
 

@@ -189,7 +189,7 @@ def enter(stack: Stack, states: States, level: int) -> None:
     elif level == LEVELS or (depth == 0 and seat != CHANCE):
         progress.guessed, value = True, 0.0
         if progress.evaluate and seat != CHANCE:
-            rules.observe(states, slot)
+            rules.observe(states, slot, states.observation)
             call_python(progress.evaluate, 0, 0, 0)
             # A guess never equals a sure result.
             value = states.values[(mover - seat) % len(states.values)] * (1 - HASTE * LEVELS)

@@ -92,8 +92,7 @@ def advance(work: Rollouts, states: States, count: int, mover: int) -> int:
             rules.outcome(states, slot)
             work.totals[walker.choice] += states.values[mover]
         else:
-            rules.observe(states, slot)
-            rules.copy_observation(states, work.observations[kept])
+            rules.observe(states, slot, work.observations[kept])
             work.walkers[kept] = walker
             kept += 1
     return kept

@@ -45,6 +45,7 @@ class Memories(NamedTuple):
     corners: Array  # uint32 [features, 4]: each square's corners in `sums`
     sums: Array  # uint64 [(rows + 1) * (columns + 1)]: of the cells' codes, from the top left
     columns: int
+    shown: int  # how much of the observation is read
     features: Array  # int32 [horizon + 2, features]: of each state of the episode; then scratch
     estimates: Array  # float64 [horizon + 2, seats]
     actions: Array  # int32 [2, actions]: of the walker, and of chance after it
@@ -72,6 +73,9 @@ class Memories(NamedTuple):
             corners,
             np.zeros(places.size, np.uint64),
             columns,
+            game.pattern_planes * rows * columns
+            if game.pattern_planes
+            else math.prod(game.observation_shape),
             np.zeros((steps, len(corners)), np.int32),
             np.zeros((steps, game.seats)),
             np.zeros((2, game.actions), np.int32),
@@ -191,14 +195,14 @@ def estimate(memories: Memories, features: Array, seat: int) -> float:
 @inline
 def find_features(memories: Memories, states: States, slot: int, mover: int, out: Array) -> None:
     """A cell gets a random code for its place and contents, and a square the sum of its codes."""
-    rules.observe(states, slot)
+    rules.observe(states, slot, states.observation)
     sums, corners, columns = memories.sums, memories.corners, memories.columns
     cells, place = (len(sums) // (columns + 1) - 1) * columns, columns + 1
     for first in range(0, cells, columns):
         across, place = np.uint64(0), place + 1
         for cell in range(first, first + columns):
             code, element = np.uint64(4 * cell + mover + 1), cell
-            while element < states.game.observation_size:
+            while element < memories.shown:
                 level = np.int64(states.observation[np.uint64(element)] * LEVELS)
                 code, element = code * ODD + np.uint64(level), element + cells
             across += scramble(code)

@@ -9,7 +9,7 @@ from typing import Any
 from rich.text import Text
 
 from azero.agents.base import Agent, Analysis
-from azero.agents.levels import DEFAULT_LEVEL, opponent_for
+from azero.agents.levels import DEFAULT_LEVEL, opponent_for, require_seating
 from azero.agents.registry import load_agent
 from azero.cli import board, output, results
 from azero.errors import AzeroError, Forfeit
@@ -32,12 +32,7 @@ def play_in_terminal(
     record: Path | None,
 ) -> None:
     game = load_game(spec)
-    if agent and level:
-        raise AzeroError("give --agent or --level, not both")
-    if not 0 <= seat <= game.seats:
-        raise AzeroError(
-            f"{game.spec} has no seat {seat}; choose from 1 to {game.seats}, or 0 to watch"
-        )
+    require_seating(game, agent, level, seat)
     opponent = load_agent(agent or opponent_for(game, level or DEFAULT_LEVEL), game)
     adviser = agent or opponent_for(game)
     TerminalGame(game, opponent, seat - 1, random.Random(seed), adviser).run(record)

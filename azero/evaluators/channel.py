@@ -43,8 +43,9 @@ class Channel:
             work()
             return
         if key not in self._graphs:
-            graph, earlier = torch.cuda.CUDAGraph(), next(iter(self._graphs.values()), None)
-            graph.capture_begin(earlier and earlier.pool(), capture_error_mode="thread_local")
+            graph = torch.cuda.CUDAGraph()
+            pool = next((earlier.pool() for earlier in self._graphs.values()), None)
+            graph.capture_begin(pool, capture_error_mode="thread_local")
             try:
                 work()
             finally:

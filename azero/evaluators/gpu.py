@@ -53,8 +53,7 @@ class Lane:
         with self._channel.open():
             self._tower = copy.deepcopy(tower)
         for index, layer in enumerate(self._tower.trunk):
-            is_convolution = isinstance(layer, Block) and isinstance(layer.first, nn.Conv2d)
-            if is_convolution and device.type == "cuda":
+            if isinstance(layer, Block) and layer.first.weight.ndim == 4 and device.type == "cuda":
                 self._tower.trunk[index] = FusedBlock(layer)
 
     def evaluate(self, tower: Tower, observations: Array) -> tuple[Array, Array]:

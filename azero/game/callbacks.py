@@ -1,6 +1,5 @@
 """The rules of a plain Python game, in the form that compiled code calls."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,6 @@ class Callbacks:
         self.objects: dict[int, Any] = {}
         self._game = game
         self._states = states
-        self._observation = states.observation[: math.prod(game.observation_shape)]
 
     def copy(self, source: int, target: int, _: int) -> int:
         self.objects[target] = self.objects[source]
@@ -43,7 +41,7 @@ class Callbacks:
         return 0
 
     def observe(self, slot: int, *_: int) -> int:
-        self._observation[:] = np.asarray(self._game.observe(self.objects[slot])).reshape(-1)
+        self._states.observation[:] = np.asarray(self._game.observe(self.objects[slot])).reshape(-1)
         return 0
 
     def chances(self, slot: int, *_: int) -> int:

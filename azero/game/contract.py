@@ -69,6 +69,8 @@ class Game(ABC, Generic[State]):
     """A game still open after this many actions is cut off, and scored by `outcome`."""
     observation_shape: tuple[int, ...]
     """The shape of the network's input. Convolutions need (planes, rows, columns)."""
+    pattern_planes: int | None = None
+    """`td-search` and `dyna2` read only so many of the first planes; by default, all."""
     grid: Grid | None = None
     """The board, if there is one. A game with a grid also defines `cells`."""
     board_style: BoardStyle = "marks"

@@ -28,7 +28,6 @@ GAME = np.dtype(
         ("max_moves", "i8"),
         ("length", "i8"),  # of a compiled state, in items
         ("itemsize", "i8"),
-        ("observation_size", "i8"),
         # Where each rule is; 0 for one that the game leaves out.
         *((rule, "i8") for rule in (*Rules._fields, "copy", "key", "is_sampled")),
     ]
@@ -45,8 +44,8 @@ class States(NamedTuple):
     actions: Array  # int32 [actions]
     chances: Array  # float64 [actions]
     values: Array  # float64 [seats]
-    observation: Array  # float32 [observation size, rounded up to a whole 8 bytes]
-    observation_words: Array  # int64: the same memory, for hashing
+    observation: Array  # float32 [observation size]
+    observation_words: Array  # int64: the same memory, and zeros up to a whole word, for hashing
     ownership: Array  # float32 [seats * cells, or 0]
 
 
@@ -68,7 +67,7 @@ def _ask(states: States, rule: int, slot: int) -> int:
 
 @inline
 def _fill(states: States, rule: int, slot: int, out: Array, length: int) -> None:
-    """Call a rule that writes the start of `out`, one of the buffers in `states`."""
+    """Call a rule that writes the start of `out`. A plain one writes its own buffer in `states`."""
     if states.game.interpreted:
         call_python(rule, slot, 0, 0)
     else:
@@ -176,15 +175,12 @@ def outcome(states: States, slot: int) -> None:
 
 
 @inline
-def observe(states: States, slot: int) -> None:
-    """Write the network's input to `states.observation`."""
-    _fill(states, states.game.observe, slot, states.observation, states.game.observation_size)
-
-
-@inline
-def copy_observation(states: States, row: Array) -> None:
-    for element in range(len(row)):
-        row[element] = states.observation[element]
+def observe(states: States, slot: int, row: Array) -> None:
+    """Write the network's input to `row`. Plain rules leave it in `states.observation` too."""
+    _fill(states, states.game.observe, slot, row, len(row))
+    if states.game.interpreted:
+        for element in range(len(row)):
+            row[element] = states.observation[element]
 
 
 @inline

@@ -28,7 +28,6 @@ class StateStore:
         observation = np.zeros(observation_size + observation_size % 2, np.float32)
         record = np.zeros(1, GAME)[0]
         record["seats"], record["max_moves"] = game.seats, game.max_moves
-        record["observation_size"] = observation_size
         self.states = States(
             game=record,
             words=np.zeros((FIRST_FREE + slots, words), np.int64),
@@ -37,7 +36,7 @@ class StateStore:
             actions=np.zeros(game.actions, np.int32),
             chances=np.zeros(game.actions),
             values=np.zeros(game.seats),
-            observation=observation,
+            observation=observation[:observation_size],
             observation_words=observation.view(np.int64),
             ownership=np.zeros(game.seats * owned_cells(game), np.float32),
         )

@@ -87,7 +87,7 @@ def absorb(
         tree = tree_at(forest, leaf.line)
         if leaf.row != NONE:
             node = tree.nodes[leaf.node]
-            set_priors(tree, node, logits[leaf.row])
+            set_priors(tree, node, logits[leaf.row], settings.softness)
             for seat in range(values.shape[1]):
                 if not abs(values[leaf.row, seat]) <= 1.001:
                     raise NetworkError("the network gave a value that is NaN or outside -1 to 1")
@@ -123,14 +123,18 @@ def send_leaves(tree: Tree, states: States, settings: Settings, batch: Batch, ca
 def add_leaf(
     tree: Tree, states: States, batch: Batch, cache: Cache, index: int, virtual: bool
 ) -> None:
-    size, node = batch.size, tree.nodes[index]
-    rules.observe(states, slot_of(tree, index))
+    size, node, slot = batch.size, tree.nodes[index], slot_of(tree, index)
     leaf = batch.leaves[size.leaves]
-    leaf.key = key_of(cache, tree, node, states)
+    if states.game.interpreted:  # a Python object has no words of its own
+        rules.observe(states, slot, batch.observations[size.rows])
+        leaf.key = key_of(cache, tree, node, states.observation_words)
+    else:
+        leaf.key = key_of(cache, tree, node, states.words[slot])
     leaf.line, leaf.node, leaf.row, leaf.virtual = tree.line, index, NONE, virtual
     if not recall(cache, leaf.key, tree, node, batch.values[size.leaves]):
         leaf.row = size.rows
-        rules.copy_observation(states, batch.observations[size.rows])
+        if not states.game.interpreted:
+            rules.observe(states, slot, batch.observations[size.rows])
         size.rows += 1
     size.leaves += 1
     if virtual:
@@ -158,7 +162,7 @@ def add_pending(tree: Tree, index: int, change: int) -> None:
 
 
 @inline
-def set_priors(tree: Tree, node: Record, logits: Array) -> None:
+def set_priors(tree: Tree, node: Record, logits: Array, softness: float) -> None:
     """A softmax over the legal actions alone."""
     edges = edges_of(tree, node)
     highest = np.float32(-np.inf)
@@ -166,9 +170,9 @@ def set_priors(tree: Tree, node: Record, logits: Array) -> None:
         if not 0 <= edge.action < len(logits):
             raise RulesError("legal gave an action that is out of range; run azero check")
         highest = max(highest, logits[edge.action])
-    total = np.float32(0)
+    total, scale = np.float32(0), np.float32(1 / softness)
     for edge in edges:
-        edge.prior = math.exp(logits[edge.action] - highest)
+        edge.prior = math.exp((logits[edge.action] - highest) * scale)
         total += edge.prior
     if not total >= 1:
         raise NetworkError("the network gave a logit that is NaN or infinite")

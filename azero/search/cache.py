@@ -1,15 +1,15 @@
 """The evaluation cache: transpositions share evaluations, though not nodes.
 
-The key is made from what the evaluator sees and the actions that its priors are spread over, so it
-covers whatever can change an evaluation, in any game. Values are kept as the evaluator gives them,
-starting with the mover's. A new entry replaces the old one in its place.
+The key is made from the state, or for plain Python rules from what the evaluator sees, and from the
+actions that the priors are spread over. So it covers whatever can change an evaluation, in any
+game. Values are kept as the evaluator gives them, starting with the mover's. A new entry replaces
+the old one in its place.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from azero.game.states import States
 from azero.jit import Array, Record, inline
 from azero.jit.hashing import hash_words, mix
 from azero.search.tree import Tree
@@ -33,14 +33,14 @@ class Cache(NamedTuple):
 
 
 @inline
-def key_of(cache: Cache, tree: Tree, node: Record, states: States) -> np.uint64:
-    """The key of the node whose observation is in `states`, or 0 if it cannot be cached."""
+def key_of(cache: Cache, tree: Tree, node: Record, words: Array) -> np.uint64:
+    """The key of a node that these words describe, or 0 if it cannot be cached."""
     if len(cache.keys) == 0 or node.width > MAX_PRIORS:
         return np.uint64(0)
     actions = np.uint64(0)
     for index in range(node.first, node.first + node.width):
         actions = actions * np.uint64(0x100000001B3) + np.uint64(tree.edges[index].action + 1)
-    return mix(hash_words(states.observation_words), actions)
+    return mix(hash_words(words), actions)
 
 
 @inline

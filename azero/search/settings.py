@@ -27,6 +27,7 @@ MAX_SECONDS = 86_400
 Simulations = Annotated[int, Field(ge=0, le=MAX_SIMULATIONS)]
 Seconds = Annotated[float, Field(gt=0, le=MAX_SECONDS)]
 Exploration = Annotated[float, Field(ge=0, le=1e6)]
+Softness = Annotated[float, Field(ge=0.01, le=1000)]
 
 
 class Settings(NamedTuple):
@@ -39,6 +40,7 @@ class Settings(NamedTuple):
     by_value: bool
     noise: float
     leaves: int
+    softness: float
     # The rest are for minimising a loss, with UCB1.
     unbounded: bool = False
     """No value is the best there is, so a proof needs every child. Proven ones are left alone."""
@@ -57,6 +59,7 @@ class Settings(NamedTuple):
         final: FinalMove = "visits",
         noise: float = 0.0,
         leaves: int = 1,
+        softness: float = 1.0,
     ) -> "Settings":
         """
         Args:
@@ -69,13 +72,15 @@ class Settings(NamedTuple):
             noise: The share of the root's priors given to Dirichlet noise. With Gumbel, any
                 amount turns on the Gumbel noise.
             leaves: The most leaves that one tree may send to the network at once.
+            softness: The temperature of the priors: the network's logits are divided by it.
         """
         rule = get_args(Selection).index(select)
         exploration = _EXPLORATION[rule] if exploration is None else exploration
         if rule == EPSILON_GREEDY:
             require_range("the exploration of epsilon-greedy", exploration, 0, 1)
         by_value = final == "value"
-        return cls(rule, float(exploration), solver, reuse, by_value, float(noise), int(leaves))
+        rest = float(noise), int(leaves), float(softness)
+        return cls(rule, float(exploration), solver, reuse, by_value, *rest)
 
 
 @dataclass(frozen=True)

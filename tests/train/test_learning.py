@@ -30,7 +30,7 @@ def test_tic_tac_toe_is_learned_from_scratch_until_it_never_loses(tictactoe, tmp
 @pytest.mark.parametrize("nodes", [toys.THREE_SEATS, toys.GAMBLE])
 def test_the_network_alone_learns_a_toy_games_planted_values(graph, nodes, tiny, tmp_path):
     game = graph(nodes)
-    run = train(game, iterations=40, out=tmp_path, settings=tiny)
+    run = train(game, iterations=40, out=tmp_path, settings=tiny, workers=1)
     analysis = azero.analyze(game, f"{run.agent},sims=0")
     assert analysis.best == "1"
     assert analysis.value == pytest.approx(toys.exact_values(nodes, "start")[0], abs=0.1)

@@ -35,9 +35,10 @@ def quick(monkeypatch, graphs={}):  # noqa: B006
 
 @pytest.fixture
 def train(tiny, tmp_path):
-    def run(out="run", game="connect4", settings=None, **options):
+    def run(out="run", game="connect4", settings=None, workers=2, **options):
+        settings = tiny | (settings or {})
         return azero.train.train(
-            game, out=tmp_path / out, settings=tiny | (settings or {}), workers=2, **options
+            game, out=tmp_path / out, settings=settings, workers=workers, **options
         )
 
     return run
@@ -65,9 +66,11 @@ def stop_after(iterations):
     return on_report
 
 
-@pytest.mark.parametrize("simulations", [2, 64])
-def test_a_seed_repeats_a_run_and_two_iterations_plus_two_equal_four(train, simulations):
-    train = functools.partial(train, settings={"selfplay.simulations": simulations})
+@pytest.mark.parametrize(("simulations", "workers"), [(2, 2), (64, 2), (8, 4)])
+def test_a_seed_repeats_a_run_and_two_iterations_plus_two_equal_four(train, simulations, workers):
+    """With four cores the learner runs beside the workers."""
+    settings = {"selfplay.simulations": simulations}
+    train = functools.partial(train, settings=settings, workers=workers)
     whole = contents(train("whole", iterations=4).directory)
     with pytest.raises(KeyboardInterrupt):
         train(iterations=4, on_report=stop_after(2))
@@ -154,7 +157,7 @@ def test_resuming_without_a_budget_keeps_the_runs_own(train):
 
 def test_a_changed_recipe_or_game_is_not_resumed(train, tmp_path):
     game = toys.PlainGraph(toys.GAMBLE)
-    before = contents(train(game=game, iterations=1).directory)
+    before = contents(train(game=game, iterations=1, workers=1).directory)
     for change, message in (
         ({"settings": {"selfplay.simulations": 9}}, "selfplay.simulations was 8, not 9"),
         ({"seed": 3}, "seed was 0, not 3"),
@@ -164,10 +167,13 @@ def test_a_changed_recipe_or_game_is_not_resumed(train, tmp_path):
         with pytest.raises(azero.AzeroError, match=message):
             train(iterations=2, **({"game": game} | change))
     assert contents(tmp_path / "run") == before
-    resumed = azero.train.train(
-        game, iterations=2, out=tmp_path / "run", config=tmp_path / "run/recipe.toml"
-    )
-    assert resumed.spent.iterations == 2
+    config = tmp_path / "run/recipe.toml"
+    assert azero.train.train(
+        game, iterations=2, out=tmp_path / "run", config=config, workers=1
+    ).trained
+    resumed = azero.train.train(game, iterations=3, out=tmp_path / "run", workers=1)
+    assert "width = 32" in config.read_text(encoding="utf-8"), "it keeps its own settings"
+    assert resumed.spent.iterations == 3
 
 
 def test_a_directory_that_is_in_use_or_holds_other_things_is_refused(train, tmp_path):
