@@ -19,11 +19,13 @@ from azero.game import (
     Symmetry,
     below,
     compiled,
+    unpack,
 )
 
 MINE, THEIRS, MOVER = range(3)  # the state: the mover's discs, the other seat's, the mover
-WIDTH, STRIDE, BOTTOM, BOARD = range(4)  # the parameters; the last two are sets of cells
-PLANES = 5
+# The parameters: two sizes; three sets of cells; and from the last on, the bit of each cell.
+WIDTH, STRIDE, BOTTOM, BOARD, ODD_ROWS, BITS = range(6)
+PLANES = 10
 
 
 @compiled
@@ -43,6 +45,24 @@ def completing_cells(discs: int, stride: int) -> int:
         cells |= (discs << step) & (discs << 2 * step) & ((discs << 3 * step) | (discs >> step))
         cells |= (discs >> step) & (discs >> 2 * step) & ((discs >> 3 * step) | (discs << step))
     return cells
+
+
+@compiled
+def open_lines(discs: int, usable: int, stride: int) -> tuple[int, int]:
+    """The cells of the lines of four that are all `usable`; and of those with two or more discs."""
+    cells = promising = 0
+    for step in (1, stride - 1, stride, stride + 1):
+        pairs, some, both = usable & usable >> step, discs | discs >> step, discs & discs >> step
+        starts = pairs & pairs >> 2 * step
+        cells |= along(starts, step)
+        promising |= along(starts & (some & some >> 2 * step | both | both >> 2 * step), step)
+    return cells, promising
+
+
+@compiled
+def along(starts: int, step: int) -> int:
+    pairs = starts | starts << step
+    return pairs | pairs << 2 * step
 
 
 @compiled
@@ -93,21 +113,27 @@ def outcome(state: Array, params: Array, values: Array) -> None:
 
 @compiled
 def observe(state: Array, params: Array, planes: Array) -> None:
-    """Each side's discs, the empty cells that would win for each side, and the playable cells."""
-    width, stride = params[WIDTH], params[STRIDE]
-    empty = ~(state[MINE] | state[THEIRS])
-    index = np.uint64(0)
-    for cells in (
-        state[MINE],
-        state[THEIRS],
-        completing_cells(state[MINE], stride) & empty,
-        completing_cells(state[THEIRS], stride) & empty,
-        playable_cells(state[MINE] | state[THEIRS], params[BOTTOM], params[BOARD]),
-    ):
-        for row in range(stride - 2, -1, -1):
-            for column in range(width):
-                planes[index] = cells >> (column * stride + row) & 1
-                index += np.uint64(1)
+    """Each side's discs; the empty cells that would win for each; the playable cells; the rows that
+    fall to the mover if columns are filled in turn; then for each side, the cells in lines that it
+    can still complete, and the empty ones in such lines where it has two discs."""
+    mine, theirs, stride, board = state[MINE], state[THEIRS], params[STRIDE], params[BOARD]
+    empty = ~(mine | theirs)
+    my_lines, my_twos = open_lines(mine, board & ~theirs, stride)
+    their_lines, their_twos = open_lines(theirs, board & ~mine, stride)
+    sets = (
+        mine,
+        theirs,
+        completing_cells(mine, stride) & empty,
+        completing_cells(theirs, stride) & empty,
+        playable_cells(mine | theirs, params[BOTTOM], board),
+        ~params[ODD_ROWS] if state[MOVER] else params[ODD_ROWS] + 0,
+        my_lines,
+        my_twos & empty,
+        their_lines,
+        their_twos & empty,
+    )
+    for plane, cells in enumerate(sets):
+        unpack(cells, params[BITS:], planes, plane)
 
 
 @compiled
@@ -141,6 +167,7 @@ class ConnectFour(CompiledGame):
     rules = Rules(
         to_move, legal, play, outcome, observe, winning_action=winning_action, playout=playout
     )
+    pattern_planes = 5
     grid: Grid
     board_style = "rack"
 
@@ -158,7 +185,9 @@ class ConnectFour(CompiledGame):
         self._bits = [
             1 << column * stride + row for row in reversed(range(height)) for column in range(width)
         ]
-        self.params = np.array([width, stride, sum(self._bits[-width:]), sum(self._bits)], np.int64)
+        rows = np.array(self._bits).reshape(height, width).sum(axis=1)[::-1]
+        sets = rows[0], rows.sum(), rows[::2].sum()
+        self.params = np.array([width, stride, *sets, *self._bits], np.int64)
 
     def initial(self) -> Array:
         return np.zeros(3, np.int64)

@@ -248,3 +248,13 @@ def scrambled(game):
         return logits, (code % 17 - 8)[:, None] / 16 * (-1) ** np.arange(game.seats)
 
     return evaluate
+
+
+def lines_of(board, length):
+    """Every straight line of so many cells, as an index into the board."""
+    steps = np.arange(length)
+    for row, column in np.ndindex(board.shape):
+        for down, across in ((0, 1), (1, 0), (1, 1), (1, -1)):
+            rows, columns = row + down * steps, column + across * steps
+            if rows[-1] < board.shape[0] and 0 <= columns[-1] < board.shape[1]:
+                yield rows, columns

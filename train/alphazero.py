@@ -41,6 +41,10 @@ class NetworkMethod:
         threads = cores if staffing.shares_gpu else staffing.learner_threads
         self.threads = threads if isinstance(game, CompiledGame) else 1
         self.hardware = _describe_hardware(device, cores, staffing)
+        self._style: dict[str, Any] = {
+            "exploration": state.recipe.selfplay.exploration,
+            "softness": state.recipe.play.softness,
+        }
         self._has_advice = not isinstance(game, CompiledGame | OpenSpielGame)
         torch.manual_seed(derive_seed(state.recipe.seed, "network"))
         module = build_module(Sizes.of(game), state.recipe.network, factory)
@@ -72,10 +76,7 @@ class NetworkMethod:
         return metrics
 
     def agent(self, simulations: int) -> AlphaZero:
-        exploration = self._recipe.selfplay.exploration
-        agent = AlphaZero(
-            self._game, self._trainer.evaluator, sims=simulations, exploration=exploration
-        )
+        agent = AlphaZero(self._game, self._trainer.evaluator, sims=simulations, **self._style)
         agent.parallel = True
         return agent
 
@@ -84,7 +85,7 @@ class NetworkMethod:
         whole = Header(
             architecture=recipe.network,
             ranges=dict(trainer.ranges),
-            exploration=recipe.selfplay.exploration,
+            **self._style,
             **header,
         )
         return Checkpoint(whole, trainer.learner.weights(), trainer.graph)

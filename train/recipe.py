@@ -40,6 +40,10 @@ class SelfPlay(Section):
     cache: bool = True
 
 
+class Play(Section):
+    softness: Softness = 1.0
+
+
 class Replay(Section):
     window: int = Field(default=1_000_000, ge=1, le=1_000_000_000)
     fraction: float = Field(default=0.33, gt=0, le=1)
@@ -80,6 +84,7 @@ class Recipe(Section):
     seed: int = Field(default=0, ge=0, lt=2**63)
     network: Architecture = Architecture()
     selfplay: SelfPlay = SelfPlay()
+    play: Play = Play()
     replay: Replay = Replay()
     learner: Learning = Learning()
     strength: Strength = Strength()

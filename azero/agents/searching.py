@@ -177,7 +177,7 @@ class AlphaZero(SearchAgent):
         nodes: Nodes | None = None,
         leaves: Leaves = 64,
         cache: bool = True,
-        softness: Softness = 1.0,
+        softness: Softness | None = None,
         precision: Literal["int8", "fp32"] = "int8",
         device: str = "cpu",
         network: str | None = None,
@@ -188,12 +188,13 @@ class AlphaZero(SearchAgent):
             loaded = Checkpoint.load(require_checkpoint(game, checkpoint), game)
             if exploration is None and select in ("puct", "gumbel"):
                 exploration = loaded.header.exploration
+            softness = softness or loaded.header.softness
             evaluator = load_evaluator(loaded, Sizes.of(game), precision, device, network)
         elif checkpoint is not None:
             raise AzeroError("give an evaluator or a checkpoint, not both")
         solver = solver and budget.simulations > 0  # no simulations means the network alone
         settings = Settings.of(
-            select, exploration, solver, reuse, final, leaves=leaves, softness=softness
+            select, exploration, solver, reuse, final, leaves=leaves, softness=softness or 1
         )
         super().__init__(game, evaluator, settings, budget, nodes, cache)
         self.parallel &= is_ours

@@ -14,7 +14,7 @@ from azero.game.identity import Identity
 from azero.game.registry import firm_options, variant
 from azero.jit import Array
 from azero.networks.finding import LATEST, Trainable
-from azero.search.settings import PUCT_EXPLORATION, Exploration
+from azero.search.settings import PUCT_EXPLORATION, Exploration, Softness
 from azero.specs import parse_spec
 from azero.storage import group, load_arrays, prefixed, save_arrays
 
@@ -48,6 +48,8 @@ class Header(BaseModel):
     """For int8 inference. Empty if the network must run in fp32."""
     exploration: Exploration = PUCT_EXPLORATION
     """The constant of PUCT that the network was trained with."""
+    softness: Softness = 1.0
+    """The temperature of the priors that suits it in play."""
     made: Provenance
 
 

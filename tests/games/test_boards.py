@@ -1,11 +1,13 @@
 """What the peers cannot vouch for: counts, notation, set-ups, observations and fast playouts."""
 
+import itertools
 import random
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from toys import lines_of
 
 import azero
 from azero import AzeroError, Position
@@ -165,3 +167,35 @@ def test_kalah_gives_an_extra_turn_and_captures():
 def test_sizes_out_of_range_are_refused(spec):
     with pytest.raises(AzeroError, match="must be"):
         azero.load_game(spec)
+
+
+@pytest.mark.parametrize("size", [5, 9, 19])
+def test_gomoku_shows_the_open_lines_through_each_free_cell(size):
+    game, rng = azero.load_game(f"gomoku:size={size}"), np.random.default_rng(size)
+    position = Position(game)
+    while not position.is_over:
+        if position.ply % size == size // 2:
+            board = np.reshape(game.cells(position.state), (size, size))
+            sides, counts = (position.seat, 1 - position.seat), np.zeros((2, 5, size, size))
+            for line, side in itertools.product(lines_of(board, 5), (0, 1)):
+                if sides[1 - side] not in board[line]:
+                    counts[side, 4 - (board[line] >= 0).sum()][line] += (board[line] < 0) / 4
+            expected = [
+                *(board == holder for holder in (*sides, -1)),
+                *counts[0, :3],
+                *counts[1, :3],
+            ]
+            assert np.array_equal(game.observe(position.state), expected)
+        position = position.play(int(rng.choice(position.legal)))
+
+
+def test_ownership_is_the_final_area_or_the_final_discs():
+    go = azero.load_game("go:size=5")
+    end = Position.from_board(go, "-X-O- -X-O- -X-O- XX-O- -X-OO X").state
+    black = np.tile([1, 1, 0, -1, -1], (5, 1))
+    assert np.array_equal(go.ownership(end), [black, -black])
+    othello = azero.load_game("othello:size=4")
+    for mover in "XO":
+        end = Position.from_board(othello, f"XXXX XXXX ---- OOOO {mover}").state
+        first = np.repeat([1, 1, 0, -1], 4).reshape(4, 4)
+        assert np.array_equal(othello.ownership(end), [first, -first])

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from toys import lines_of
 
 import azero
 
@@ -42,6 +43,14 @@ def test_the_rules_agree_with_a_plain_implementation(size, rng):
             for side in (seat, 1 - seat):
                 planes.append([wins_at(board, cell, side) for cell in np.ndindex(board.shape)])
             planes.append([cell in landings.values() for cell in np.ndindex(board.shape)])
+            planes.append([(height - 1 - row) % 2 == seat for row, _ in np.ndindex(board.shape)])
+            for side in (seat, 1 - seat):
+                lines = [line for line in lines_of(board, 4) if 1 - side not in board[line]]
+                usable, promising = np.zeros((2, height, width), bool)
+                for line in lines:
+                    usable[line] = True
+                    promising[line] |= (board[line] == side).sum() >= 2
+                planes += [usable, promising & (board < 0)]
             assert game.observe(position.state).ravel().tolist() == [
                 float(x) for plane in planes for x in np.ravel(plane)
             ]

@@ -336,3 +336,13 @@ def test_counts_and_values_hold_at_two_million_visits():
     game = toys.CompiledGraph({"start": toys.choice(0, "end"), "end": toys.end(0.001, -0.001)})
     analysis = azero.analyze(game, "mcts:sims=2000000,solver=false")
     assert (analysis.moves[0].visits, analysis.value) == (2_000_000, pytest.approx(0.001))
+
+
+def test_softness_is_the_temperature_of_the_priors(connect4):
+    def doubling(observations):
+        rows = len(observations)
+        return np.tile(np.log(4.0) * np.arange(7), (rows, 1)), np.zeros((rows, 2))
+
+    analysis = azero.analyze(connect4, azero.AlphaZero(connect4, doubling, sims=1, softness=2))
+    priors = [move.prior for move in sorted(analysis.moves, key=lambda move: move.move)]
+    assert priors == pytest.approx(2.0 ** np.arange(7) / 127, rel=1e-4)

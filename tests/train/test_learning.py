@@ -112,6 +112,7 @@ def test_a_run_keeps_its_recipe_metrics_and_snapshots(trained, connect4):
         9,
         12,
     ]
+    assert (trained.directory / "curves.png").read_bytes().startswith(b"\x89PNG")
     assert "width = 32" in (trained.directory / "recipe.toml").read_text(encoding="utf-8")
 
 

@@ -23,7 +23,7 @@ from azero.train.learner import Learner
 
 @pytest.fixture(autouse=True)
 def quick(monkeypatch, graphs={}):  # noqa: B006
-    """Saves after each iteration, and exports each network just once."""
+    """Saves after each iteration, draws nothing, and exports each network just once."""
     export = trainer.export_graph
 
     def remembered(module, shape):
@@ -31,6 +31,7 @@ def quick(monkeypatch, graphs={}):  # noqa: B006
 
     monkeypatch.setattr(trainer, "export_graph", remembered)
     monkeypatch.setattr("azero.train.loop.SAVE_SECONDS", 0)
+    monkeypatch.setattr("azero.train.loop.draw_run", lambda directory: None)
 
 
 @pytest.fixture
