@@ -24,7 +24,6 @@ class Moves(NamedTuple):
     action: Array  # int32 [rows]
     width: Array  # int32 [rows]: the legal actions if it was searched, else 0
     explored: Array  # bool [rows]: whether the action was not the search's best
-    surprise: Array  # float32 [rows]: how far search moved the network's policy, in nats
     values: Array  # float32 [rows, seats]: the search's value; if not searched, the luck
     options: Array  # uint16 [sum of widths]: each searched row's legal actions
     shares: Array  # uint16 [sum of widths]: and the search's policy over them
@@ -36,7 +35,6 @@ class Moves(NamedTuple):
             action=np.zeros(rows, np.int32),
             width=np.zeros(rows, np.int32),
             explored=np.zeros(rows, np.bool_),
-            surprise=np.zeros(rows, np.float32),
             values=np.zeros((rows, seats), np.float32),
             options=np.zeros(options, np.uint16),
             shares=np.zeros(options, np.uint16),

@@ -49,7 +49,6 @@ class Replay(Section):
     fraction: float = Field(default=0.33, gt=0, le=1)
     reuse: float = Field(default=4.0, gt=0, le=1000)
     outcome_weight: float = Field(default=0.8, ge=0, le=1)
-    surprise: float = Field(default=0.0, ge=0, le=1)
     symmetries: bool = True
 
 

@@ -17,11 +17,11 @@ from .samples import Positions, Samples, Symmetries, unroll, value_targets, writ
 class Shard:
     """Finished games, ready to be sampled."""
 
-    def __init__(self, game: Game[Any], moves: Moves, recipe: Replay) -> None:
-        self.size, is_searched = moves.positions, moves.width > 0
+    def __init__(self, game: Game[Any], moves: Moves, outcome_weight: float) -> None:
+        self.size = moves.positions
         self.store = StateStore(game, self.size)
         self.positions = Positions(
-            starts=np.append(0, np.cumsum(moves.width[is_searched], dtype=np.int64)),
+            starts=np.append(0, np.cumsum(moves.width[moves.width > 0], dtype=np.int64)),
             options=moves.options,
             shares=moves.shares,
             targets=np.empty((self.size, game.seats), np.float32),
@@ -29,19 +29,8 @@ class Shard:
             ownership=np.empty((moves.games * game.seats, owned_cells(game)), np.int8),
         )
         returns = np.empty_like(moves.values)
-        value_targets(moves, recipe.outcome_weight, returns)
+        value_targets(moves, outcome_weight, returns)
         unroll(self.store.states, moves, returns, self.positions)
-        self.tickets = _tickets(moves.surprise[is_searched], recipe.surprise)
-        """As many as there are positions; each names one. Drawing is even among the tickets."""
-
-
-def _tickets(surprises: Array, share: float) -> Array:
-    """Give this share of the tickets in proportion to surprise, and the rest evenly."""
-    if not len(surprises):
-        return np.zeros(0, np.int32)
-    surprises = np.sqrt(surprises.clip(min=1e-12), dtype=float)
-    bounds = np.cumsum(1 - share + share * surprises / surprises.mean())
-    return np.searchsorted(bounds, np.arange(len(bounds)) + 0.5).astype(np.int32)
 
 
 class ReplayWindow:
@@ -59,7 +48,7 @@ class ReplayWindow:
         return sum(shard.size for shard in self.shards.values())
 
     def add(self, iteration: int, moves: Moves) -> None:
-        self.shards[iteration] = Shard(self._game, moves, self._recipe)
+        self.shards[iteration] = Shard(self._game, moves, self._recipe.outcome_weight)
 
     def trim(self, positions_played: int) -> None:
         """Drop the oldest shards that the window can do without. It grows with the run."""
@@ -81,7 +70,7 @@ class ReplayWindow:
         draws: Array = np.stack([positions, symmetries, rng.permutation(count)], axis=1)
         parts = np.split(draws, np.searchsorted(positions, bounds[1:-1]))
         for shard, first, part in zip(shards, bounds, parts, strict=False):
-            part[:, 0] = shard.tickets[part[:, 0] - first]
+            part[:, 0] -= first
             write_samples(shard.store.states, shard.positions, self._symmetries, part, samples)
         return samples._replace(
             observations=samples.observations.reshape(count, *game.observation_shape)

@@ -121,16 +121,15 @@ def searched_move(
     best = best_edge(tree, settings, weights)
     values = tree.nodes[valued_node(tree, best)].value
     improved_policy(tree, settings, weights)
-    policy, likeliest, surprise = weights[: root.width], best, 0.0
+    policy, likeliest = weights[: root.width], best
     for index in range(root.width):
         edge, share = tree.edges[index], policy[index]
         record.options[tally.options + index] = edge.action
         record.shares[tally.options + index] = round(share * WHOLE)
         if share > 0:
-            surprise += share * math.log(share / max(edge.prior, 1e-30))
+            tally.policy_shift += share * math.log(share / max(edge.prior, 1e-30))
         if share > policy[likeliest]:
             likeliest = index
-    tally.policy_shift += surprise
     tally.value_shift += abs(values[root.seat] - root.estimate)
 
     if settings.select == GUMBEL and not root.proven:
@@ -140,7 +139,6 @@ def searched_move(
         played = pick(policy, uniform(tree.stream))
     row = add_row(session, board.game, tree.edges[played].action, values)
     record.width[row], record.explored[row] = root.width, played != likeliest
-    record.surprise[row] = surprise
     tally.options += root.width
     tally.positions += 1
     tally.simulations += tree.head.simulations

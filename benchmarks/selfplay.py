@@ -1,0 +1,44 @@
+"""What self-play costs besides the network, and what a second worker adds.
+
+    python benchmarks/selfplay.py [GAME]
+
+It uses the game's recipe and the network that ships.
+"""
+
+import math
+import statistics
+import sys
+from functools import partial
+
+from timing import median_seconds
+
+import azero
+from azero.evaluators.loading import trained_evaluator
+from azero.threads import run_side_by_side
+from azero.train.moves import Moves
+from azero.train.recipe import default_recipe
+from azero.train.worker import Order, Worker
+
+ROUNDS = 7
+
+
+def main() -> None:
+    game = azero.load_game(sys.argv[1] if len(sys.argv) > 1 else "connect4")
+    evaluator, recipe = trained_evaluator(game, None), default_recipe(game).selfplay
+    order = Order(recipe.positions // 2, math.inf, 0, Moves.blank(0, 0, game.seats))
+    print("cache  simulations/s  µs a simulation besides the network  two workers against one")
+    for cache in (False, True):
+        worker = Worker(game, recipe.model_copy(update={"cache": cache}), recipe.parallel_games)
+        play = partial(worker.play, evaluator, order)
+        seconds = median_seconds({"1": play, "2": partial(run_side_by_side, [play] * 2)}, ROUNDS)
+        played = [play() for _ in range(ROUNDS)]
+        simulations = played[0].tally["simulations"]
+        rest = statistics.median(each.seconds - each.network_seconds for each in played)
+        print(
+            f"{'on' if cache else 'off':<5}{simulations / seconds['1']:>15,.0f}"
+            f"{1e6 * rest / simulations:>37.2f}{2 * seconds['1'] / seconds['2']:>25.2f}"
+        )
+
+
+if __name__ == "__main__":
+    main()
