@@ -97,18 +97,10 @@ def observe(state: Array, params: Array, planes: Array) -> None:
         unpack(cells, params[BITS:], planes, plane)
 
 
-@compiled
-def ownership(state: Array, params: Array, planes: Array) -> None:
-    cells = len(planes) // 2
-    for cell, bit in enumerate(params[BITS:]):
-        held = int(state[MINE] & bit != 0) - int(state[THEIRS] & bit != 0)
-        planes[state[MOVER] * cells + cell], planes[(1 - state[MOVER]) * cells + cell] = held, -held
-
-
 class Othello(CompiledGame):
     """Enclose discs to flip them; the most discs win."""
 
-    rules = Rules(to_move, legal, play, outcome, observe, ownership=ownership)
+    rules = Rules(to_move, legal, play, outcome, observe)
     grid: Grid
     board_style = "discs"
 

@@ -1,14 +1,17 @@
-"""Settings that suit a game, judged from its sizes alone."""
+"""Settings that suit a game, judged from its sizes and a few random games."""
 
+import statistics
 from itertools import islice
 from typing import Any
 
 from azero.game.contract import CHANCE, Game, Sizes
-from azero.game.identity import probe_positions, typical_length
+from azero.game.identity import has_chance, probe_positions, typical_length
 from azero.game.rules import CompiledGame
 
-LARGEST_DENSE_BOARD = 100
+LARGE_BOARD = 100
 """Cells. On larger boards, sharing weights between cells is worth the cost of convolutions."""
+MANY_MOVES = 16
+"""With so many legal cells it is worth it on any board. With fewer, as in Othello, it is not."""
 
 
 def suggest_settings(game: Game[Any]) -> dict[str, Any]:
@@ -17,30 +20,46 @@ def suggest_settings(game: Game[Any]) -> dict[str, Any]:
     settings: dict[str, Any] = {
         "selfplay.select": "gumbel",
         "selfplay.simulations": 16,
+        "selfplay.exploration": 1.2,
         "selfplay.opening_moves": min(round(typical_length(game) / 4), 10),
-        "replay.reuse": 3,
+        "play.softness": 1.5,
+        "replay.reuse": 2,
         "replay.outcome_weight": 0.9,
         "learner.batch_size": 1024,
         "learner.learning_rate": 0.005,
     }
-    kind = convolutional_kind(game)
-    is_convolutional = kind and Sizes.of(game).cells > LARGEST_DENSE_BOARD
-    if is_convolutional:
-        settings |= {"network.kind": kind, "network.width": 32, "network.blocks": 3}
-    if is_convolutional or not isinstance(game, CompiledGame):  # positions come slowly
+    moves = statistics.fmean(len(p.legal) for p in probe_positions(game) if p.seat != CHANCE)
+    if moves < MANY_MOVES:
+        # Each of Gumbel's targets sharpens the last, until search no longer tries the other moves.
+        settings |= {"selfplay.softness": 1.25, "play.softness": 2}
+    if not isinstance(game, CompiledGame):  # positions come slowly
         settings |= {
             "selfplay.positions": 4096,
+            "replay.reuse": 3,
             "learner.batch_size": 512,
             "learner.learning_rate": 0.004,
         }
-    if any(position.seat == CHANCE for position in probe_positions(game)):
+    kind, is_large = convolutional_kind(game), Sizes.of(game).cells > LARGE_BOARD
+    if kind and (is_large or (kind == "board" and moves >= MANY_MOVES)):
+        settings |= {
+            "network.kind": kind,
+            "network.width": 16 if is_large and kind == "board" else 32,
+            "network.blocks": 3,
+            "selfplay.positions": 4096,
+            "learner.batch_size": 256,
+            "learner.learning_rate": 0.008 if kind == "board" else 0.004,
+        }
+    if has_chance(game):
         # Dice leave only small differences between moves. Seeing them takes a larger and greedier
         # search, which also judges the luck of each roll, so that whole returns can be trusted.
         settings |= {
             "selfplay.select": "puct",
             "selfplay.simulations": 48,
             "selfplay.exploration": 0.3,
+            "selfplay.softness": 1,
             "selfplay.temperature": 0.3,
+            "play.softness": 1,
+            "replay.reuse": 3,
             "replay.outcome_weight": 0.95,
         }
     return settings

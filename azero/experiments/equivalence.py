@@ -9,8 +9,8 @@ from pydantic import Field
 from azero.baselines.reference import GameModel, Stream
 from azero.errors import AzeroError
 from azero.experiments.findings import Findings, milestones, seeds, summarised
-from azero.game.contract import CHANCE, Game
-from azero.game.identity import probe_positions
+from azero.game.contract import Game
+from azero.game.identity import has_chance
 from azero.game.position import Position
 from azero.game.registry import load_game
 from azero.plots import Curve, Plot
@@ -82,7 +82,7 @@ def equivalence(
 ) -> Findings:
     """The tree beside a table keyed by path or by state; and first visits beside every visit."""
     loaded, runs, counts = load_game(game), runs or 10, milestones(sims, 14)
-    if any(position.seat == CHANCE for position in probe_positions(loaded)):
+    if has_chance(loaded):
         raise AzeroError(
             "the tree and the table treat chance differently; choose a game without it"
         )

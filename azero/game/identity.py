@@ -70,6 +70,11 @@ def typical_length(game: Game[Any]) -> float:
     return PROBE_MOVES / max(1, sum(position.is_over for position in probe_positions(game)))
 
 
+def has_chance(game: Game[Any]) -> bool:
+    """Whether random games meet any."""
+    return any(position.seat == CHANCE for position in probe_positions(game))
+
+
 def _behaviour(position: Position) -> Iterator[Any]:
     yield [position.seat, *sorted(position.legal)]
     if position.is_over:

@@ -44,6 +44,9 @@ def best_contender(tree: Tree, settings: Settings, visits_due: int) -> int:
     """The best scorer among the actions nearest to `visits_due`, from below if there are any."""
     root = tree.nodes[ROOT]
     scale, untried_value = value_scale(tree), mixed_value(tree)
+    if tree.head.simulations == 0:
+        for index in range(root.width):
+            tree.root_edges[index].logit = prior_logit(tree, index)
     best, best_rank, best_score = 0, (False, False, -(2**62)), -math.inf
     for index in range(root.width):
         edge, extra = tree.edges[index], tree.root_edges[index]
@@ -51,20 +54,26 @@ def best_contender(tree: Tree, settings: Settings, visits_due: int) -> int:
         behind = visits_due - (visits_of(tree, edge) - extra.earlier_visits)
         rank = (not lost, behind >= 0, -abs(behind))
         if rank >= best_rank:
-            score = extra.noise + improved_logit(tree, index, scale, untried_value)
+            score = extra.noise + (
+                extra.logit + scale * completed_value(tree, index, untried_value)
+            )
             if rank > best_rank or score > best_score:
                 best, best_rank, best_score = index, rank, score
     return best
 
 
 @inline
-def improved_logit(tree: Tree, index: int, scale: float, untried_value: float) -> float:
-    """The log prior of a root edge, moved by what search has learned of its value."""
-    edge = tree.edges[index]
-    value = untried_value
-    if edge.child != NONE and tree.nodes[edge.child].visits > 0:
-        value = tree.nodes[edge.child].value[tree.nodes[ROOT].seat]
-    return math.log(max(edge.prior, 1e-30)) + scale * value
+def prior_logit(tree: Tree, index: int) -> float:
+    return math.log(max(tree.edges[index].prior, 1e-30))
+
+
+@inline
+def completed_value(tree: Tree, index: int, untried_value: float) -> float:
+    """What search has learned of the value of a root edge."""
+    child = tree.edges[index].child
+    if child != NONE and tree.nodes[child].visits > 0:
+        return float(tree.nodes[child].value[tree.nodes[ROOT].seat])
+    return untried_value
 
 
 @inline

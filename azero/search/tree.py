@@ -37,7 +37,7 @@ NODE = np.dtype(
 EDGE = np.dtype([("action", "i4"), ("child", "i4"), ("prior", "f4")], align=True)
 
 # What the present search adds to each edge of the root. The edges themselves stay clean.
-ROOT_EDGE = np.dtype([("noise", "f4"), ("earlier_visits", "i4")], align=True)
+ROOT_EDGE = np.dtype([("noise", "f4"), ("earlier_visits", "i4"), ("logit", "f8")], align=True)
 
 HEAD = np.dtype(
     [

@@ -6,7 +6,13 @@ import numpy as np
 
 from azero.game.contract import WORST
 from azero.jit import Array, inline, kernel
-from azero.search.halving import best_contender, improved_logit, mixed_value, value_scale
+from azero.search.halving import (
+    best_contender,
+    completed_value,
+    mixed_value,
+    prior_logit,
+    value_scale,
+)
 from azero.search.settings import GUMBEL, Settings
 from azero.search.solver import best_proven_child, is_lost, merit
 from azero.search.tree import NONE, ROOT, Forest, Tree, tree_at, visits_of
@@ -63,7 +69,7 @@ def improved_policy(tree: Tree, settings: Settings, weights: Array) -> None:
     elif settings.select == GUMBEL:
         scale, untried_value, highest = value_scale(tree), mixed_value(tree), -math.inf
         for index in range(root.width):
-            logit = improved_logit(tree, index, scale, untried_value)
+            logit = prior_logit(tree, index) + scale * completed_value(tree, index, untried_value)
             policy[index] = logit if policy[index] else -math.inf
             highest = max(highest, policy[index])
         for index in range(root.width):

@@ -189,13 +189,8 @@ def test_gomoku_shows_the_open_lines_through_each_free_cell(size):
         position = position.play(int(rng.choice(position.legal)))
 
 
-def test_ownership_is_the_final_area_or_the_final_discs():
+def test_ownership_is_the_final_area():
     go = azero.load_game("go:size=5")
     end = Position.from_board(go, "-X-O- -X-O- -X-O- XX-O- -X-OO X").state
     black = np.tile([1, 1, 0, -1, -1], (5, 1))
     assert np.array_equal(go.ownership(end), [black, -black])
-    othello = azero.load_game("othello:size=4")
-    for mover in "XO":
-        end = Position.from_board(othello, f"XXXX XXXX ---- OOOO {mover}").state
-        first = np.repeat([1, 1, 0, -1], 4).reshape(4, 4)
-        assert np.array_equal(othello.ownership(end), [first, -first])

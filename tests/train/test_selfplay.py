@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import minimax
@@ -155,21 +156,20 @@ def test_the_window_grows_with_the_run_up_to_its_limit(connect4):
 
 
 def test_ownership_targets_are_the_end_of_the_game_as_the_mover_sees_it():
-    game = azero.load_game("othello:size=4")
-    moves = self_play(game, lambda x: (np.zeros((len(x), 17)), np.zeros((len(x), 2))), 300).finished
+    game = azero.load_game("go:size=5")
+    moves = self_play(game, lambda x: (np.zeros((len(x), 26)), np.zeros((len(x), 2))), 500).finished
     expected = set()
     for actions in games_in(moves):
         positions = [azero.Position(game)]
         for action in actions[:-1]:
             positions.append(positions[-1].play(int(action)))
-        end = np.array(game.cells(positions[-1].state))
+        end = game.ownership(positions[-1].state)
         for position in positions[:-1]:
-            held = (end == position.seat) * 1.0 - (end == 1 - position.seat)
-            pair = np.array([*game.observe(position.state), held.reshape(4, 4)], "f4") + 0
-            for image in (pair, pair[:, ::-1, ::-1]):
-                expected |= {image.tobytes(), image.transpose(0, 2, 1).tobytes()}
+            planes = np.array([*game.observe(position.state), end[position.seat]]) + 0
+            for image, turns in itertools.product((planes, planes[:, ::-1]), range(4)):
+                expected.add(np.rot90(image, turns, (1, 2)).tobytes())
     window = ReplayWindow(game, Replay())
     window.add(1, moves)
     drawn = window.sample(500, np.random.default_rng(0))
     for observation, held in zip(drawn.observations, drawn.ownership, strict=True):
-        assert np.append(observation, held).tobytes() in expected
+        assert (np.append(observation, held) + 0).tobytes() in expected
