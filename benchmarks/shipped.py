@@ -1,0 +1,43 @@
+"""The agents that ship, against outside engines and against rollout MCTS with far more to spend.
+
+    python benchmarks/shipped.py [GAME ...]
+
+Othello needs GRhino's `gtp-rhino`.
+"""
+
+import shutil
+import sys
+
+import azero
+
+GAMES = ("hex", "hex:swap=true", "othello", "gomoku", "kalah", "pig")
+HANDICAP = 10
+"""Rollout MCTS gets so many times the agent's time a move."""
+
+
+def matches(game: str) -> list[tuple[str, str, int]]:
+    """Ours, theirs, and the number of games."""
+    if game == "hex":
+        return [(f"az:sims={sims}", "mcts:sims=100000", 200) for sims in (100, 0)]
+    if game == "othello":
+        rhino = shutil.which("gtp-rhino") or "/usr/games/gtp-rhino"
+        return [("az:sims=800", f"gtp:cmd={rhino} --level=3", 200)]
+    (trial,) = azero.compare(game, ["az:sims=400", "mcts:sims=100"], games=100).pairs
+    games = 2000 if game == "pig" else 200  # dice hide a difference in skill
+    return [("az:sims=400", f"mcts:seconds={HANDICAP * trial.seconds_a:.2g}", games)]
+
+
+def main() -> None:
+    for game in sys.argv[1:] or GAMES:
+        for ours, theirs, games in matches(game):
+            (pair,) = azero.compare(game, [ours, theirs], games=games).pairs
+            print(
+                f"{game}: {ours} scores {pair.score:.1%} ({pair.score_low:.1%} to "
+                f"{pair.score_high:.1%}) against {theirs} in {games} games; "
+                f"{1000 * pair.seconds_a:.2f} and {1000 * pair.seconds_b:.2f} ms a move",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
