@@ -26,6 +26,7 @@ from azero.train.staffing import Staffing
 from azero.train.worker import Delivery, Order, Worker
 
 MINUTES = 0.5
+ROW = "{:>7}{:>9.1%}{:>27.2f}"
 
 
 def measure(game: azero.Game[Any], crew: Crew) -> dict[str, float]:
@@ -68,18 +69,17 @@ def main() -> None:
     samples, positions = real["speed/samples_per_second"], real["speed/positions_per_second"]
     print(f"{len(pickle.dumps(delivery.finished)) / delivery.finished.games:,.0f} bytes a game")
     print(f"a worker plays {positions:,.0f} positions/s; a core learns {samples:,.0f} samples/s")
-    print(
-        f"\nworkers  waiting  samples for each position\n{1:>7}{real['waiting']:>9.1%}{real['learner/reuse']:>27.2f}"
-    )
+    print("\nworkers  waiting  samples for each position")
+    print(ROW.format(1, real["waiting"], real["learner/reuse"]))
 
     def pretend(_worker: Worker, _evaluator: object, order: Order) -> Delivery:
         time.sleep(delivery.seconds if order.positions else 0)
         return dataclasses.replace(delivery)
 
-    for workers in (8, 32, 56):
+    for workers in (8, 56):
         with mock.patch.object(Worker, "play", pretend):
             simulated = measure(game, Threads(workers))
-        print(f"{workers:>7}{simulated['waiting']:>9.1%}{simulated['learner/reuse']:>27.2f}")
+        print(ROW.format(workers, simulated["waiting"], simulated["learner/reuse"]))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import sys
 
 import azero
 
-GAMES = ("hex", "hex:swap=true", "othello", "gomoku", "kalah", "pig")
+GAMES = ("hex", "hex:swap=true", "othello", "kalah", "pig")
 HANDICAP = 10
 """Rollout MCTS gets so many times the agent's time a move."""
 
@@ -23,7 +23,7 @@ def matches(game: str) -> list[tuple[str, str, int]]:
         rhino = shutil.which("gtp-rhino") or "/usr/games/gtp-rhino"
         return [("az:sims=800", f"gtp:cmd={rhino} --level=3", 200)]
     (trial,) = azero.compare(game, ["az:sims=400", "mcts:sims=100"], games=100).pairs
-    games = 2000 if game == "pig" else 200  # dice hide a difference in skill
+    games = 600 if game == "pig" else 200  # dice hide a difference in skill
     return [("az:sims=400", f"mcts:seconds={HANDICAP * trial.seconds_a:.2g}", games)]
 
 

@@ -52,7 +52,7 @@ def rate(ray: str | None) -> float:
     with tempfile.TemporaryDirectory() as out:
         azero.train.train(
             "connect4",
-            iterations=20,
+            iterations=16,
             out=out,
             ray=ray,
             workers=2,

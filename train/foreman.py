@@ -78,8 +78,8 @@ class Foreman:
             future = self.crew.submit(self._worker, self._evaluator, order)
             self._issued[future] = Issued(order, self._version)
 
-    def has_idle_worker(self) -> bool:
-        return sum(not future.done() for future in self._issued) < self.crew.size
+    def has_delivery(self) -> bool:
+        return any(future.done() for future in self._issued)
 
     def collect(self, orders_each: int) -> Harvest:
         """Wait for as many deliveries as there are workers: from a steady crew, the oldest."""

@@ -59,6 +59,11 @@ class Learner:
             capturable=device.type == "cuda",
         )
 
+    def seed(self, seed: int) -> None:
+        """For a user's network with dropout."""
+        with self._channel.open():
+            torch.manual_seed(seed)
+
     def step(self, samples: Samples, rate_factor: float) -> None:
         """Take one gradient step. Every batch must be of one size."""
         columns = list(map(torch.from_numpy, samples))

@@ -34,6 +34,8 @@ from .staffing import Staffing
 from .worker import Worker
 
 CALIBRATION_SAMPLES = 512
+SOON = 0.7
+"""After this share of the time that an order takes, the next one must be on its way."""
 SAMPLED_BYTES = 16 * 2**20
 """Samples are drawn several batches at a time, up to this much."""
 
@@ -131,6 +133,7 @@ class Trainer:
         finished = Moves.joined([delivery.finished for delivery in harvest.deliveries])
         before, self._collected_at = self._collected_at, time.perf_counter()
         metrics = _metrics(harvest, max(1, foreman.crew.size), self._collected_at - before)
+        self._order_seconds = metrics["speed/selfplay_seconds"]
         if finished.games:
             metrics["games/length"] = len(finished.action) / finished.games - 1
         return finished, metrics
@@ -144,7 +147,7 @@ class Trainer:
         sample_bytes = 4 * (math.prod(self._game.observation_shape) + self._game.actions)
         at_once = max(1, SAMPLED_BYTES // (size * sample_bytes))
         rng = self._rng("learning", iteration)
-        torch.manual_seed(rng.integers(2**63).item())  # for a user's network with dropout
+        self.learner.seed(rng.integers(2**63).item())
         for step in range(steps):
             if step % at_once == 0:
                 drawn = self.window.sample(size * min(at_once, steps - step), rng)
@@ -172,10 +175,12 @@ class Trainer:
         """Against the clock, the learner takes fewer steps rather than let a worker's core idle."""
         staffing, foreman = self._staffing, self._foreman
         has_own_cores = staffing.orders_each > 1 and not staffing.shares_gpu
-        if has_own_cores and foreman.seconds < math.inf and foreman.has_idle_worker():
-            self.keep_busy()
-            return True
-        return False
+        if not has_own_cores or foreman.seconds == math.inf:
+            return False
+        is_delivered = foreman.has_delivery()
+        if is_delivered or time.perf_counter() - self._collected_at > SOON * self._order_seconds:
+            self.keep_busy()  # new weights would come too late
+        return is_delivered
 
     def _evaluator_of(self, published: Published) -> Evaluator:
         if self.graph is not None and not self._staffing.shares_gpu:

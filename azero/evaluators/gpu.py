@@ -53,7 +53,7 @@ class Lane:
         with self._channel.open():
             self._tower = copy.deepcopy(tower)
         for index, layer in enumerate(self._tower.trunk):
-            if isinstance(layer, Block) and layer.first.weight.ndim == 4 and device.type == "cuda":
+            if isinstance(layer, Block) and FusedBlock.suits(layer):
                 self._tower.trunk[index] = FusedBlock(layer)
 
     def evaluate(self, tower: Tower, observations: Array) -> tuple[Array, Array]:
@@ -89,6 +89,12 @@ class FusedBlock(nn.Module):
     def __init__(self, block: Block) -> None:
         super().__init__()
         self.first, self.second = block.first, block.second
+
+    @staticmethod
+    def suits(block: Block) -> bool:
+        weight = block.first.weight
+        has_cudnn = weight.is_cuda and torch.version.cuda is not None  # AMD's GPUs are `cuda` too
+        return has_cudnn and weight.ndim == 4 and len(weight) % 8 == 0
 
     def forward(self, x: Tensor) -> Tensor:
         first, second, shape = self.first, self.second, ((1, 1), (1, 1), (1, 1), 1)

@@ -15,7 +15,7 @@ from azero.storage import group, load_arrays
 
 MEANINGS = {
     INPUT: "What the game's observe gives for each position, from the view of the seat to move.",
-    OUTPUTS[0]: "One for each action. The priors are their softmax over the legal actions only.",
+    OUTPUTS[0]: "The priors are the softmax of logits / softness over the legal actions only.",
     OUTPUTS[1]: "Expected outcomes from -1 to 1: for the seat to move, then the seats after it.",
 }
 
@@ -59,7 +59,8 @@ def _describe(model: onnx.ModelProto, header: Header) -> None:
     """Runtimes show a model's metadata, and viewers its doc strings, so the text is in both."""
     model.producer_name, model.producer_version = "azero", version("azero")
     model.doc_string = f"A policy and value network for {header.game.spec}."
-    metadata = {"game": header.game.spec, "exploration": f"{header.exploration:g}"}
+    search = {"exploration": header.exploration, "softness": header.softness}
+    metadata = {"game": header.game.spec} | {name: f"{value:g}" for name, value in search.items()}
     for tensor in (*model.graph.input, *model.graph.output):
         sizes = ", ".join(str(size.dim_value) for size in tensor.type.tensor_type.shape.dim[1:])
         tensor.doc_string = f"float32 [batch, {sizes}]. {MEANINGS[tensor.name]}"

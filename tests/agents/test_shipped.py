@@ -5,8 +5,10 @@ import azero
 from azero.networks.checkpoint import Checkpoint
 from azero.networks.finding import shipped_checkpoint
 
+OTHERS = ["hex", "hex:swap=true", "kalah", "othello", "pig"]
 
-@pytest.mark.parametrize("name", ["connect4", "tictactoe"])
+
+@pytest.mark.parametrize("name", ["connect4", "tictactoe", *OTHERS])
 def test_a_shipped_agent_is_small_and_says_how_it_was_made(name):
     path = shipped_checkpoint(name)
     assert path.stat().st_size <= 4_000_000
@@ -30,6 +32,12 @@ def test_the_connect_four_agent_opens_in_the_middle_and_beats_rollouts():
         azero.compare("connect4", ["az:sims=100", "mcts:sims=1000"], games=100).pairs[0].score
         > 0.85
     )
+
+
+@pytest.mark.parametrize("name", OTHERS)
+def test_a_shipped_network_alone_beats_a_small_search(name):
+    (pair,) = azero.compare(name, ["az:sims=0", "mcts:sims=20"], games=100).pairs
+    assert pair.score_low > 0.5
 
 
 def test_playing_does_not_import_torch(python):

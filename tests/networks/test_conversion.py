@@ -89,7 +89,7 @@ class Spiky(nn.Module):
 
 
 def test_int8_is_not_used_where_it_would_be_wrong(observations):
-    module = Spiky()
+    module, observations = Spiky(), observations[:, :5].copy()
     model = with_weights(export_graph(module, (5, 6, 7)), weights_of(module))
     logits, _ = calibrate(model, observations)(observations)
     assert logits == pytest.approx(TorchEvaluator(module, CPU)(observations)[0], abs=1e-3)

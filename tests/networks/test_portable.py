@@ -12,6 +12,7 @@ def test_the_file_alone_gives_the_agents_priors_and_value_by_its_documented_use(
     session = onnxruntime.InferenceSession(
         azero.export("connect4", tmp_path / "a.onnx").read_bytes()
     )
+    notes = session.get_modelmeta().custom_metadata_map
     positions = [azero.Position(connect4).after(moves) for moves in ("", "443", "1111114")]
     batch = np.stack([connect4.observe(p.state) for p in positions], dtype=np.float32)
     logits, values = session.run(["logits", "values"], {"observations": batch})
@@ -19,10 +20,9 @@ def test_the_file_alone_gives_the_agents_priors_and_value_by_its_documented_use(
         expected = azero.analyze(
             connect4, "az:sims=0,precision=fp32", moves="".join(position.moves)
         )
-        weights = np.exp(row[list(position.legal)])
+        weights = np.exp(row[list(position.legal)] / float(notes["softness"]))
         assert weights / weights.sum() == pytest.approx([m.prior for m in expected.moves], abs=1e-4)
         assert value[0] == pytest.approx(expected.value, abs=1e-4)
-    notes = session.get_modelmeta().custom_metadata_map
     assert notes["game"] == "connect4"
     assert notes["observations"].startswith(f"float32 [batch, {batch.shape[1]}, 6, 7].")
     assert notes["logits"].startswith("float32 [batch, 7].")

@@ -1,6 +1,7 @@
 """Budgets, priors, noise, virtual loss, the cache, reuse and pruning."""
 
-import minimax
+import minimaxfrom types import SimpleNamespace
+
 import numpy as np
 import pytest
 import toys
@@ -88,7 +89,8 @@ def test_puct_equals_its_definition(connect4, moves):
 )
 def test_the_search_has_not_changed(connect4, select, network, signature):
     """A refactoring keeps these visits. A change that moves them should quote a match."""
-    evaluator = toys.scrambled(connect4) if network else None
+    five_planes = toys.scrambled(SimpleNamespace(observation_shape=(5, 6, 7), actions=7, seats=2))
+    evaluator = (lambda observations: five_planes(observations[:, :5])) if network else None
     assert visits(searched(connect4, evaluator, Settings.of(select), 1000, "4453")) == signature
 
 
