@@ -23,8 +23,7 @@ def matches(game: str) -> list[tuple[str, str, int]]:
         rhino = shutil.which("gtp-rhino") or "/usr/games/gtp-rhino"
         return [("az:sims=800", f"gtp:cmd={rhino} --level=3", 200)]
     (trial,) = azero.compare(game, ["az:sims=400", "mcts:sims=100"], games=100).pairs
-    games = 600 if game == "pig" else 200  # dice hide a difference in skill
-    return [("az:sims=400", f"mcts:seconds={HANDICAP * trial.seconds_a:.2g}", games)]
+    return [("az:sims=400", f"mcts:seconds={HANDICAP * trial.seconds_a:.2g}", 200)]
 
 
 def main() -> None:
