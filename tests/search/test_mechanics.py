@@ -1,7 +1,8 @@
 """Budgets, priors, noise, virtual loss, the cache, reuse and pruning."""
 
-import minimaxfrom types import SimpleNamespace
+from types import SimpleNamespace
 
+import minimax
 import numpy as np
 import pytest
 import toys
