@@ -107,7 +107,7 @@ def train(
                 has_gpu = processor.type != "cpu" and cluster is None
                 if arrays is None:
                     players = cores if cluster is None else cluster.size
-                    state.recipe = scaled(default, game, has_gpu, players).with_settings(chosen)
+                    state.recipe = scaled(default, game, has_gpu, players, chosen)
                 if cluster is None:
                     staffing = staff(game, state.recipe, has_gpu, cores)
                     stack.enter_context(staffing.crew)

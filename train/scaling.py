@@ -1,6 +1,7 @@
 """Settings that suit the hardware, for a recipe that was tuned on two cores."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from azero.game.contract import Game
@@ -19,8 +20,20 @@ NARROWEST_TO_GROW = 128
 """A dense network below this width is for a game that needs no more."""
 
 
-def scaled(recipe: Recipe, game: Game[Any], has_gpu: bool, cores: int) -> Recipe:
-    """`has_gpu` says that self-play has one; `cores` counts those of a cluster too."""
+def scaled(
+    recipe: Recipe, game: Game[Any], has_gpu: bool, cores: int, chosen: Mapping[str, Any]
+) -> Recipe:
+    """The recipe fitted to the hardware, with the user's `chosen` settings over that.
+
+    `has_gpu` says that self-play has one; `cores` counts those of a cluster too.
+    """
+    fitted = _fitted(recipe, game, has_gpu, cores)
+    if any(key.startswith("network.") for key in chosen):  # a width means nothing in another kind
+        fitted = fitted.model_copy(update={"network": recipe.network})
+    return fitted.with_settings(chosen)
+
+
+def _fitted(recipe: Recipe, game: Game[Any], has_gpu: bool, cores: int) -> Recipe:
     if has_gpu and isinstance(game, CompiledGame):
         return recipe.with_settings(_for_a_gpu(recipe, game, min(cores, GPU_THREADS)))
     if cores <= FEW_CORES:

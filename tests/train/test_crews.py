@@ -101,12 +101,14 @@ def test_every_core_has_one_job(graph, cores, has_gpu, monkeypatch):
 def test_defaults_follow_the_hardware():
     go = azero.load_game("go")
     recipe = default_recipe(go)
-    assert scaled(recipe, go, False, 2) == recipe
-    many, gpu = scaled(recipe, go, False, 64), scaled(recipe, go, True, 16)
+    assert scaled(recipe, go, False, 2, {}) == recipe
+    many, gpu = scaled(recipe, go, False, 64, {}), scaled(recipe, go, True, 16, {})
     assert many.selfplay.positions == 32 * recipe.selfplay.positions
     assert many.network == recipe.network
     assert (gpu.network.kind, gpu.network.width) == ("board", 64)
     assert min(r.learner.batch_size for r in (many, gpu)) > recipe.learner.batch_size
+    chosen = scaled(recipe, go, True, 16, {"network.width": 8}).network
+    assert (chosen.width, chosen.blocks) == (8, recipe.network.blocks)
 
 
 def test_a_game_that_cannot_be_sent_is_played_here(caplog):
