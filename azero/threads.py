@@ -7,8 +7,6 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextvars import ContextVar
 from typing import TypeVar
 
-import loky
-
 from azero.errors import require_range
 
 T = TypeVar("T")
@@ -51,6 +49,8 @@ class Pace:
 def count_workers(requested: int | None) -> int:
     """The number of workers asked for, or else one for each core that this process may use."""
     if requested is None:
+        import loky  # slow to import, and playing and analysing never ask
+
         return int(loky.cpu_count())  # it heeds affinity and the limits of a container
     require_range("workers", requested, 1, MAX_WORKERS)
     return requested
@@ -60,11 +60,6 @@ def stop_if_abandoned() -> None:
     """Long loops call this, so that Ctrl-C or another job's failure ends them promptly."""
     if (abandoned := _abandoned.get()) and abandoned.is_set():
         raise Abandoned
-
-
-def thread_pool(size: int, abandoned: threading.Event) -> ThreadPoolExecutor:
-    """Threads whose jobs stop once the event is set."""
-    return ThreadPoolExecutor(size, initializer=_abandoned.set, initargs=(abandoned,))
 
 
 def run_until(abandoned: threading.Event, job: Callable[[], T]) -> T:
@@ -81,9 +76,9 @@ def run_side_by_side(jobs: Sequence[Callable[[], T]]) -> list[T]:
     if len(jobs) == 1:
         return [jobs[0]()]
     abandoned = threading.Event()
-    with thread_pool(len(jobs), abandoned) as pool:
+    with ThreadPoolExecutor(len(jobs)) as pool:
         try:
-            futures = [pool.submit(job) for job in jobs]
+            futures = [pool.submit(run_until, abandoned, job) for job in jobs]
             running = set(futures)
             while running:
                 done, running = wait(running, PATIENCE, return_when=FIRST_EXCEPTION)

@@ -2,11 +2,12 @@
 
 import threading
 from abc import ABC, abstractmethod
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import Self
 
 from azero.evaluators import Evaluator
-from azero.threads import thread_pool
+from azero.threads import run_until
 
 from .worker import Delivery, Order, Worker
 
@@ -44,10 +45,10 @@ class Threads(Crew):
 
     def __init__(self, size: int) -> None:
         self.size, self._abandoned = size, threading.Event()
-        self._pool = thread_pool(size, self._abandoned)
+        self._pool = ThreadPoolExecutor(size)
 
     def submit(self, worker: Worker, evaluator: Evaluator, order: Order) -> Future[Delivery]:
-        return self._pool.submit(worker.play, evaluator, order)
+        return self._pool.submit(run_until, self._abandoned, partial(worker.play, evaluator, order))
 
     def close(self) -> None:
         self._abandoned.set()

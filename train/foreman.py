@@ -33,8 +33,8 @@ class Issued(NamedTuple):
 
 class Harvest(NamedTuple):
     deliveries: list[Delivery]
-    staleness: list[int]
-    """Of each: how many iterations the learner has made since its weights."""
+    staleness: int
+    """The most iterations that the learner has made since the weights of any of them."""
     lost: int
     """Orders that died with their worker, or came too late."""
 
@@ -84,7 +84,7 @@ class Foreman:
     def collect(self, orders_each: int) -> Harvest:
         """Wait for as many deliveries as there are workers: from a steady crew, the oldest."""
         deliveries: list[Delivery] = []
-        staleness, lost = [], 0
+        staleness = lost = 0
         self.top_up(orders_each)
         while len(deliveries) < max(1, self.crew.size):
             if not self.crew.is_steady:
@@ -98,7 +98,7 @@ class Foreman:
                 else:
                     self._unfinished.append(delivery.unfinished)
                     deliveries.append(delivery)
-                    staleness.append(self._version - version)
+                    staleness = max(staleness, self._version - version)
         return Harvest(deliveries, staleness, lost)
 
     def state(self) -> dict[str, Array]:

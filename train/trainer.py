@@ -74,7 +74,6 @@ class Trainer:
         boards = min(recipe.selfplay.parallel_games, math.ceil(positions / typical_length(game)))
         worker = Worker(game, recipe.selfplay, boards)
         self._foreman = Foreman(staffing.crew, worker, positions, recipe.seed)
-        self._collected_at = time.perf_counter()
 
     def state(self) -> dict[str, Array]:
         arrays = self.learner.state() | self._foreman.state()
@@ -204,6 +203,6 @@ def _metrics(harvest: Harvest, workers: int, elapsed: float) -> dict[str, float]
         **{f"memory/{k}": total[k] / total["positions"] for k in ("policy_shift", "value_shift")},
         "workers/count": workers,
         "workers/busy": seconds / elapsed,
-        "workers/staleness": max(harvest.staleness),
+        "workers/staleness": harvest.staleness,
         "workers/lost_orders": harvest.lost,
     }
