@@ -15,6 +15,11 @@ USER_MODULE = "azero_file_"
 """How the names of the modules from `import_file` begin."""
 
 
+def user_path(path: str | Path) -> Path:
+    """A path as the user typed it. A `~` that names no home, as in `~$copy.tsv`, is a letter."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace `path` by `data`. Whatever happens, it holds the old bytes or the new ones."""
     partial = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}{PARTIAL_SUFFIX}")
@@ -38,17 +43,21 @@ def write_new(path: Path, data: bytes) -> None:
         raise AzeroError(f"{path} already exists; choose another name") from None
 
 
-def require_small(path: Path, most_bytes: int) -> None:
-    if path.is_file() and path.stat().st_size > most_bytes:
-        raise AzeroError(f"{path} is over the limit of {most_bytes >> 20} MB")
-
-
-def read_text(path: Path) -> str:
-    """The contents of a UTF-8 text file."""
+def read_bytes(path: Path, most_bytes: int) -> bytes:
+    """The contents of a file. A pipe has no size to ask for, so the limit is found by reading."""
     try:
-        return decode(path.read_bytes(), str(path))
+        with path.open("rb") as file:
+            data = file.read(most_bytes + 1)
     except OSError as error:
         raise AzeroError(f"cannot read {path}: {error.strerror}") from error
+    if len(data) > most_bytes:
+        raise AzeroError(f"{path} is over the limit of {most_bytes >> 20} MB")
+    return data
+
+
+def read_text(path: Path, most_bytes: int = 64 * 2**20) -> str:
+    """The contents of a UTF-8 text file."""
+    return decode(read_bytes(path, most_bytes), str(path))
 
 
 def decode(data: bytes, name: str) -> str:

@@ -1,6 +1,7 @@
 """The one file format: safetensors arrays, with a versioned JSON header. Nothing is unpickled."""
 
 import json
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,7 +16,8 @@ from azero.files import write_atomically
 from azero.jit import Array
 from azero.specs import invalid
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""The first that every later release must read. `tests/stored` holds files of each."""
 
 Header = TypeVar("Header", bound=BaseModel)
 
@@ -24,7 +26,9 @@ def save_arrays(path: Path, kind: str, header: BaseModel, arrays: Mapping[str, A
     """Write a file atomically. `kind` says what it is, such as "checkpoint"."""
     fields = {"kind": kind, "format": FORMAT_VERSION, **header.model_dump(mode="json")}
     contiguous = {name: np.require(array, requirements="C") for name, array in arrays.items()}
-    write_atomically(path, safetensors.numpy.save(contiguous, {"azero": json.dumps(fields)}))
+    text = json.dumps(fields)
+    metadata = {"azero": text, "crc32": _checksum(text, contiguous)}
+    write_atomically(path, safetensors.numpy.save(contiguous, metadata))
 
 
 def load_arrays(path: Path, kind: str, header: type[Header]) -> tuple[Header, dict[str, Array]]:
@@ -33,12 +37,15 @@ def load_arrays(path: Path, kind: str, header: type[Header]) -> tuple[Header, di
         raise AzeroError(f"there is no {kind} at {path}")
     try:
         with safetensors.safe_open(path, "numpy") as file:
-            fields = _fields(path, kind, file.metadata() or {})
-            names = file.keys()
-            return header.model_validate(fields), {name: file.get_tensor(name) for name in names}
+            metadata, names = file.metadata() or {}, file.keys()
+            fields = _fields(path, kind, metadata)
+            arrays = {name: file.get_tensor(name) for name in names}
+        if metadata.get("crc32") != _checksum(metadata["azero"], arrays):
+            raise AzeroError(f"{path} has been damaged or edited; restore it from a copy")
+        return header.model_validate(fields), arrays
     except ValidationError as error:
         raise AzeroError(f"{path} is a damaged {kind} ({invalid(error)})") from error
-    except (safetensors.SafetensorError, json.JSONDecodeError, TypeError) as error:
+    except (safetensors.SafetensorError, ValueError, TypeError, RecursionError) as error:
         raise AzeroError(
             f"{path} is cut short, or is not an azero {kind} (a .safetensors file; "
             "pickles are never loaded)"
@@ -50,10 +57,20 @@ def _fields(path: Path, kind: str, metadata: Mapping[str, str]) -> dict[str, Any
     if not isinstance(fields, dict) or fields.pop("kind", None) != kind:
         raise AzeroError(f"{path} is not an azero {kind}")
     if (version := fields.pop("format", None)) != FORMAT_VERSION:
+        remedy = "train it again" if version == 1 else "upgrade azero"
         raise AzeroError(
-            f"{path} has format {version}, and this azero reads {FORMAT_VERSION}; upgrade azero"
+            f"{path} has format {version}, and this azero reads {FORMAT_VERSION}; {remedy}"
         )
     return fields
+
+
+def _checksum(text: str, arrays: Mapping[str, Array]) -> str:
+    """Compiled code replays stored games without checks, and a changed weight fails silently."""
+    checksum = zlib.crc32(text.encode())
+    for name, array in sorted(arrays.items()):
+        label = f"{name} {array.dtype.str} {array.shape}"
+        checksum = zlib.crc32(array.tobytes(), zlib.crc32(label.encode(), checksum))
+    return f"{checksum:08x}"
 
 
 def prefixed(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:

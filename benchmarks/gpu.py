@@ -29,7 +29,7 @@ from azero.evaluators import Evaluator
 from azero.evaluators.torch import TorchEvaluator, find_device, torch_evaluator
 from azero.game import Array, CompiledGame, compiled
 from azero.game.contract import Sizes
-from azero.game.identity import probe_positions
+from azero.game.probe import Probe
 from azero.networks.modules import weights_of
 from azero.networks.towers import conv_tower
 from azero.threads import count_workers, run_side_by_side
@@ -115,7 +115,7 @@ def main() -> None:
         for name, w in weights_of(module).items()
     }
 
-    seen = np.array([game.observe(position.state) for position in probe_positions(game)])
+    seen = Probe(game).observations()
     logits, values = TorchEvaluator(module, torch.device("cpu"))(seen)
     ours = [evaluator(seen) for _ in range(4)][-1]  # by then it replays a graph
     for name, outputs in (

@@ -24,7 +24,7 @@ from azero.arena.openings import draw_openings
 from azero.evaluators.onnx import OnnxEvaluator, calibrate
 from azero.game import Array, CompiledGame, compiled
 from azero.game.contract import Sizes
-from azero.game.identity import probe_positions
+from azero.game.probe import Probe
 from azero.networks.export import export_graph
 from azero.networks.graph import with_weights
 from azero.networks.modules import weights_of
@@ -80,7 +80,7 @@ def main() -> None:
     assert isinstance(game, CompiledGame)
     game.rules, game.observation_shape = game.rules._replace(observe=observe_as_pgx), (6, 7, 2)
     openings = draw_openings(game, TREES, moves=4, seed=0)
-    samples = np.array([game.observe(position.state) for position in probe_positions(game)])
+    samples = Probe(game).observations()
     print("network    select    mctx/s   int8/s  ratio   fp32/s  ratio")
     for width in (128, 256):
         torch.manual_seed(0)

@@ -13,7 +13,7 @@ from timing import median_seconds
 import azero
 from azero.evaluators.onnx import OnnxEvaluator, calibrate
 from azero.game.contract import Sizes
-from azero.game.identity import probe_positions
+from azero.game.probe import Probe
 from azero.networks.checkpoint import Architecture
 from azero.networks.export import export_graph
 from azero.networks.graph import with_weights
@@ -33,8 +33,8 @@ INFERENCE_BATCH, TRAINING_BATCH = 256, 2048
 def main() -> None:
     torch.set_num_threads(1)
     game = azero.load_game(sys.argv[1] if len(sys.argv) > 1 else "connect4")
-    seen = [game.observe(p.state) for p in probe_positions(game) if p.seat >= 0]
-    observations = np.resize(np.array(seen, np.float32), (TRAINING_BATCH, *game.observation_shape))
+    seen = Probe(game).observations()
+    observations = np.resize(seen, (TRAINING_BATCH, *game.observation_shape))
     policies = np.full((TRAINING_BATCH, game.actions), 1 / game.actions, np.float32)
     values, ownership = (np.zeros((TRAINING_BATCH, width), "f4") for width in (game.seats, 0))
     samples = Samples(observations, policies, values, ownership)

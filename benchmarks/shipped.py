@@ -2,7 +2,7 @@
 
     python benchmarks/shipped.py [GAME ...]
 
-Othello needs GRhino's `gtp-rhino`.
+Othello needs GRhino's `gtp-rhino`, and Go needs GNU Go.
 """
 
 import shutil
@@ -10,9 +10,13 @@ import sys
 
 import azero
 
-GAMES = ("hex", "hex:swap=true", "othello", "kalah", "pig")
+GAMES = ("hex", "hex:swap=true", "othello", "kalah", "pig", "gomoku", "go")
 HANDICAP = 10
 """Rollout MCTS gets so many times the agent's time a move."""
+
+
+def engine(name: str, options: str) -> str:
+    return f"gtp:cmd={shutil.which(name) or '/usr/games/' + name} {options}"
 
 
 def matches(game: str) -> list[tuple[str, str, int]]:
@@ -20,8 +24,10 @@ def matches(game: str) -> list[tuple[str, str, int]]:
     if game == "hex":
         return [(f"az:sims={sims}", "mcts:sims=100000", 200) for sims in (100, 0)]
     if game == "othello":
-        rhino = shutil.which("gtp-rhino") or "/usr/games/gtp-rhino"
-        return [("az:sims=800", f"gtp:cmd={rhino} --level=3", 200)]
+        return [("az:sims=800", engine("gtp-rhino", "--level=3"), 200)]
+    if game == "go":
+        options = "--mode gtp --level 10 --chinese-rules --positional-superko"
+        return [("az:sims=800", engine("gnugo", options), 100)]
     (trial,) = azero.compare(game, ["az:sims=400", "mcts:sims=100"], games=100).pairs
     return [("az:sims=400", f"mcts:seconds={HANDICAP * trial.seconds_a:.2g}", 200)]
 
@@ -33,7 +39,8 @@ def main() -> None:
             print(
                 f"{game}: {ours} scores {pair.score:.1%} ({pair.score_low:.1%} to "
                 f"{pair.score_high:.1%}) against {theirs} in {games} games; "
-                f"{1000 * pair.seconds_a:.2f} and {1000 * pair.seconds_b:.2f} ms a move",
+                f"{1000 * pair.seconds_a:.2f} and {1000 * pair.seconds_b:.2f} ms a move; "
+                f"forfeits: {pair.forfeits}",
                 flush=True,
             )
 

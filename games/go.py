@@ -10,6 +10,7 @@ import numpy as np
 
 from azero.game import (
     EMPTY,
+    MAX_KOMI,
     OVER,
     Array,
     AzeroError,
@@ -294,7 +295,7 @@ class Go(CompiledGame):
 
     def __init__(self, size: int = 9, komi: float = 7) -> None:
         require_range("go:size", size, 5, LARGEST)
-        require_range("go:komi", komi, -(10**9), 10**9)
+        require_range("go:komi", komi, -MAX_KOMI, MAX_KOMI)
         self.komi = komi
         self.actions = size * size + 1
         self.max_moves = 4 * size * size

@@ -1,11 +1,14 @@
 import contextlib
+import random
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import azero
-from azero.specs import format_spec, parse_spec
+from azero.agents.registry import AGENTS
+from azero.game.registry import built_in_games, game_class
+from azero.specs import defaults_of, format_spec, parse_spec
 
 
 @pytest.mark.parametrize(
@@ -24,6 +27,35 @@ def test_specs_as_people_write_them(spec, parsed):
 @given(st.dictionaries(st.from_regex(r"[a-z_]+", fullmatch=True), st.integers().map(str)))
 def test_formatting_then_parsing_changes_nothing(options):
     assert parse_spec(format_spec("name", options)) == ("name", options)
+
+
+VALUES = st.sampled_from([*"0125", "-1", "0.5", "1e99", "9" * 30, "nan", "true", "", "~é"])
+
+
+def specs(factories):
+    def of(name):
+        keys = sorted(defaults_of(factories[name]).keys() - {"cmd", "seconds", "device"})
+        options = st.dictionaries(st.sampled_from(keys or ["x"]), VALUES, max_size=2)
+        return options.map(lambda chosen: format_spec(name, chosen))
+
+    return st.sampled_from(sorted(factories)).flatmap(of)
+
+
+@settings(max_examples=300)
+@given(specs({name: game_class(name) for name in built_in_games()}))
+def test_any_parameters_give_a_game_that_ends_or_a_clear_error(spec):
+    with contextlib.suppress(azero.AzeroError):
+        position, rng = azero.Position(azero.load_game(spec)), random.Random(0)
+        while not position.is_over:
+            position = position.play(position.random_action(rng))
+        assert all(-1 <= value <= 1 for value in position.outcome)
+
+
+@settings(max_examples=200)
+@given(specs({name: AGENTS[name] for name in ("az", "mcts", "every-visit", "td-search")}))
+def test_any_options_give_a_legal_move_or_a_clear_error(tictactoe, spec):
+    with contextlib.suppress(azero.AzeroError):
+        assert azero.analyze(tictactoe, spec, moves="a1 b1 c1 a2 b2 c3").best in ("c2", "a3", "b3")
 
 
 @given(st.text(st.sampled_from("simecondlvr=,:-.019e \n"), max_size=20))

@@ -17,7 +17,7 @@ from azero.networks.checkpoint import Checkpoint, Header
 from azero.networks.modules import NetworkFactory, build_module
 
 from .directory import RunDirectory, RunState
-from .schedule import Spent
+from .schedule import Spent, margin_factor
 from .staffing import Staffing
 from .trainer import Trainer
 
@@ -66,6 +66,7 @@ class NetworkMethod:
         spent.games += moves.games
         spent.positions += moves.positions
         if moves.positions:
+            trainer.window.blend_margins(moves, margin_factor(progress(0)))
             self._directory.save_shard(iteration, moves)
             trainer.window.add(iteration, moves)
             trainer.window.trim(spent.positions)
@@ -76,7 +77,8 @@ class NetworkMethod:
         return metrics
 
     def agent(self, simulations: int) -> AlphaZero:
-        agent = AlphaZero(self._game, self._trainer.evaluator, sims=simulations, **self._style)
+        evaluator = self._trainer.publisher.evaluator
+        agent = AlphaZero(self._game, evaluator, sims=simulations, **self._style)
         agent.parallel = True
         return agent
 
@@ -84,11 +86,11 @@ class NetworkMethod:
         recipe, trainer = self._recipe, self._trainer
         whole = Header(
             architecture=recipe.network,
-            ranges=dict(trainer.ranges),
+            ranges=dict(trainer.latest.ranges),
             **self._style,
             **header,
         )
-        return Checkpoint(whole, trainer.learner.weights(), trainer.graph)
+        return Checkpoint(whole, trainer.latest.weights, trainer.publisher.graph)
 
     def state(self) -> tuple[dict[str, Array], list[int]]:
         return self._trainer.state(), list(self._trainer.window.shards)
@@ -107,7 +109,8 @@ def _tell_what_compiling_gains(metrics: Mapping[str, float]) -> None:
 
 
 def _describe_hardware(device: torch.device, cores: int, staffing: Staffing) -> str:
-    processor = f"{cores} cores of {torch.cpu.get_capabilities().get('cpu_name') or 'a CPU'}"
+    name = torch.cpu.get_capabilities().get("cpu_name") or "a CPU"
+    processor = f"{cores} core{'s' * (cores > 1)} of {name}"
     if not staffing.crew.is_steady:
         processor += f", and {staffing.crew.size} workers on Ray"
     if device.type == "cuda":

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from azero.errors import AzeroError
+from azero.files import user_path
 from azero.game.check import require_sound
 from azero.game.contract import Game
 from azero.game.identity import Identity
@@ -69,12 +70,12 @@ def train(
         name = network if isinstance(network, str) else getattr(network, "__name__", "Net")
         overrides |= {"network.kind": "custom", "network.name": name.rpartition(":")[2]}
     require_sound(game)
-    chosen = chosen_settings(Path(config) if config else None, overrides)
+    chosen = chosen_settings(user_path(config) if config else None, overrides)
     default = default_recipe(game, chosen.get("agent"))
     recipe = default.with_settings(chosen)
     if recipe.agent == "dyna2" and (network is not None or ray is not None):
         raise AzeroError("dyna2 takes neither --network nor --ray; leave them or --agent out")
-    directory = RunDirectory(Path(out or default_run(game, recipe.agent)).expanduser())
+    directory = RunDirectory(user_path(out or default_run(game, recipe.agent)))
 
     with directory.claimed():
         saved, arrays = directory.load() or (None, None)
@@ -87,13 +88,12 @@ def train(
                 game=Identity.of(game), recipe=recipe, schedule=schedule, spent=Spent()
             )
         progress = state.schedule.progress(state.spent)
-        has_work = progress < 1
         starting = Report(directory.path, progress, math.nan, state.spent.model_copy(), {})
-        if has_work and state.recipe.agent == "dyna2":
+        if progress < 1 and state.recipe.agent == "dyna2":
             on_report(starting)
             method = PatternMethod(game, state.recipe, arrays, cores)
             Loop(game, directory, state, method).run(on_report)
-        elif has_work:
+        elif progress < 1:
             # Torch takes seconds to import, so every mistake that can be is refused before this.
             from azero.evaluators.torch import find_device
             from azero.networks.modules import find_factory
@@ -123,7 +123,7 @@ def train(
         directory.path,
         directory.checkpoint,
         state.spent,
-        has_work,
+        progress < 1,
         f"{state.recipe.agent}:checkpoint={directory.path}",
     )
 
@@ -139,7 +139,8 @@ def _resumed(
             "began; undo the edit, or choose another --out"
         )
     recipe = saved.recipe.with_settings(chosen)
-    if changes := saved.recipe.differences(recipe):
+    if differences := saved.recipe.differences(recipe):
+        changes = (f"{key} was {old!r}, not {new!r}" for key, (old, new) in differences.items())
         raise AzeroError(
             f"the run in {directory.path} has another recipe ({'; '.join(changes)}); resume it "
             "without those settings, or choose another --out"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from azero.errors import AzeroError
-from azero.files import read_text, write_atomically
+from azero.files import write_atomically
 from azero.plots import Curve, Plot, draw
 
 from .report import STRENGTH
@@ -36,7 +36,7 @@ def plots_of(log: Path) -> list[Plot]:
 
 
 def _read(log: Path) -> list[dict[str, float]]:
-    *whole, _ = read_text(log).split("\n")  # a run that was killed may leave half a line
+    *whole, _ = log.read_bytes().split(b"\n")  # a run that was killed may leave half a line
     try:
         lines = [json.loads(line) for line in whole]
     except ValueError as error:

@@ -13,6 +13,7 @@ from .directory import RunDirectory, RunState
 from .figure import draw_run
 from .method import Method
 from .metrics import MetricsLog
+from .recipe import command_for
 from .report import Report
 from .strength import StrengthTest
 
@@ -33,6 +34,7 @@ class Loop:
         self, game: Game[Any], directory: RunDirectory, state: RunState, method: Method
     ) -> None:
         self._directory, self._state, self._method = directory, state, method
+        self._command = command_for(game, state.recipe)
         directory.save(state, method.state()[0])
         directory.save_recipe(state.recipe)
         self._strength = StrengthTest(game, state.recipe.strength, method.threads)
@@ -85,7 +87,7 @@ class Loop:
     def _save(self, metrics_bytes: int, is_snapshot: bool) -> None:
         state, method = self._state, self._method
         made = Provenance(
-            command=_command(state),
+            command=self._command,
             recipe=state.recipe.model_dump(mode="json"),
             hardware=method.hardware,
             **state.spent.model_dump(),
@@ -101,13 +103,3 @@ class Loop:
 def _passes_a_mark(before: float, after: float, marks: int) -> bool:
     """Whether progress has reached another of `marks` evenly spaced marks, the last at the end."""
     return int(after * marks) > int(before * marks)
-
-
-def _command(state: RunState) -> str:
-    """The command that, with the recipe beside it in the checkpoint, repeats the run."""
-    recipe = state.recipe
-    budget = (
-        f"--minutes {recipe.minutes:g}" if recipe.minutes else f"--iterations {recipe.iterations}"
-    )
-    agent = "" if recipe.agent == "az" else f" --agent {recipe.agent}"
-    return f"azero train {state.game.spec}{agent} {budget} --seed {recipe.seed}"

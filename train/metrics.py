@@ -19,12 +19,12 @@ class MetricsLog:
     """
 
     def __init__(self, directory: Path, iteration: int, size: int) -> None:
-        self._lines = (directory / "metrics.jsonl").open("ab", buffering=0)
+        self._lines = (directory / "metrics.jsonl").open("ab")
         self._lines.truncate(min(size, self.size))
         folder = directory / "tensorboard"
         folder.mkdir(exist_ok=True)
         name = f"events.out.tfevents.{time.time():.6f}"
-        self._events = (folder / name).open("ab", buffering=0)
+        self._events = (folder / name).open("ab")
         self._add_event(Event(file_version="brain.Event:2"))
         self._add_event(Event(step=iteration + 1, session_log=SessionLog(status=SessionLog.START)))
 
@@ -34,13 +34,15 @@ class MetricsLog:
 
     def add(self, iteration: int, metrics: Mapping[str, float]) -> None:
         self._lines.write(f"{json.dumps({'iteration': iteration, **metrics})}\n".encode())
+        self._lines.flush()
         values = [Summary.Value(tag=name, simple_value=value) for name, value in metrics.items()]
         self._add_event(Event(step=iteration, summary=Summary(value=values)))
 
     def close(self) -> None:
-        self._lines.close()
-        self._events.close()
+        with self._events:
+            self._lines.close()
 
     def _add_event(self, event: Event) -> None:
         event.wall_time = time.time()
         RecordWriter(self._events).write(event.SerializeToString())
+        self._events.flush()

@@ -11,7 +11,8 @@ import numpy as np
 from azero.jit import Array
 
 END = -1
-"""In place of an action: the row that closes a game. Its values are the outcome."""
+"""In place of an action: the row that closes a game. Its values are the outcome, which
+training may blend with the margin."""
 WHOLE = 2**16 - 1
 """A probability of 1 in `Moves.shares`."""
 MAX_TRAINING_ACTIONS = 2**16

@@ -2,6 +2,8 @@
 what the game's sizes suggest, the game's TOML file, what the hardware suggests, the user's file,
 and single settings."""
 
+import json
+import shlex
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -16,10 +18,14 @@ from azero.game.contract import Game
 from azero.game.registry import built_in_games
 from azero.networks.checkpoint import Architecture
 from azero.networks.finding import Trainable
-from azero.search.settings import Exploration, Selection, Simulations, Softness
+from azero.search.settings import SHARPNESS, Exploration, Selection, Simulations, Softness
 from azero.specs import invalid
 
 from .suggestions import suggest_settings
+
+MAX_BYTES = 2**20
+NOT_TOML = (ValueError, RecursionError)
+"""Besides its own error, the parser raises these for endless digits and endless brackets."""
 
 
 class Section(BaseModel):
@@ -31,6 +37,7 @@ class SelfPlay(Section):
     select: Selection = "puct"
     exploration: Exploration = 2.0
     softness: Softness = 1.0
+    sharpness: float = Field(default=SHARPNESS, gt=0, le=100)
     solver: bool = True
     noise: float = Field(default=0.25, ge=0, le=1)
     temperature: float = Field(default=1.0, ge=0, le=1000)
@@ -49,11 +56,12 @@ class Replay(Section):
     fraction: float = Field(default=0.33, gt=0, le=1)
     reuse: float = Field(default=4.0, gt=0, le=1000)
     outcome_weight: float = Field(default=0.8, ge=0, le=1)
+    margin_weight: float = Field(default=0.5, ge=0, le=1)
     symmetries: bool = True
 
 
 class Learning(Section):
-    batch_size: int = Field(default=512, ge=1, le=1_000_000)
+    batch_size: int = Field(default=512, ge=1, le=65_536)
     learning_rate: float = Field(default=0.003, gt=0)
     weight_decay: float = Field(default=0.05, ge=0)
     value_weight: float = Field(default=1.0, ge=0)
@@ -103,10 +111,10 @@ class Recipe(Section):
         except ValidationError as error:
             raise invalid(error) from None
 
-    def differences(self, other: "Recipe") -> list[str]:
-        """Each setting but the budget that `other` has changed, as a phrase."""
+    def differences(self, other: "Recipe") -> dict[str, tuple[Any, Any]]:
+        """Each setting but the budget in which `other` differs: this one's value, and its own."""
         old, new = (dict(flatten(r.model_dump(exclude=set(BUDGETS)))) for r in (self, other))
-        return [f"{key} was {old[key]!r}, not {new[key]!r}" for key in old if old[key] != new[key]]
+        return {key: (old[key], new[key]) for key in old if old[key] != new[key]}
 
 
 BUDGETS = ("minutes", "iterations")
@@ -121,6 +129,17 @@ def default_recipe(game: Game[Any], agent: object = "az") -> Recipe:
     if game.source is None and game.name in built_in_games():
         return recipe.with_settings(_read(Path(__file__).parent / "recipes" / f"{game.name}.toml"))
     return recipe
+
+
+def command_for(game: Game[Any], recipe: Recipe) -> str:
+    """The command that trains by this recipe."""
+    words = ["azero", "train", game.spec, *(["--agent", "dyna2"] * (recipe.agent == "dyna2"))]
+    budget = f"minutes {recipe.minutes:g}" if recipe.minutes else f"iterations {recipe.iterations}"
+    words += f"--{budget} --seed {recipe.seed}".split()
+    for key, (_, value) in default_recipe(game, recipe.agent).differences(recipe).items():
+        if "." in key:
+            words += "--set", f"{key}={value if isinstance(value, str) else json.dumps(value)}"
+    return shlex.join(words)
 
 
 def chosen_settings(config: Path | None, overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -144,7 +163,7 @@ def parse_setting(text: str) -> tuple[str, Any]:
         raise AzeroError(f"cannot read the setting {text!r}; write it as KEY=VALUE")
     try:
         return key.strip(), tomllib.loads(f"value = {value}")["value"]
-    except tomllib.TOMLDecodeError:
+    except NOT_TOML:
         return key.strip(), value.strip()
 
 
@@ -159,8 +178,8 @@ def flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        return dict(flatten(tomllib.loads(read_text(path))))
-    except tomllib.TOMLDecodeError as error:
+        return dict(flatten(tomllib.loads(read_text(path, MAX_BYTES))))
+    except NOT_TOML as error:
         raise AzeroError(f"{path} is not valid TOML: {error}") from error
 
 

@@ -11,7 +11,15 @@ from azero.jit import Array
 
 from .moves import Moves
 from .recipe import Replay
-from .samples import Positions, Samples, Symmetries, unroll, value_targets, write_samples
+from .samples import (
+    Positions,
+    Samples,
+    Symmetries,
+    blend_margins,
+    unroll,
+    value_targets,
+    write_samples,
+)
 
 
 class Shard:
@@ -46,6 +54,12 @@ class ReplayWindow:
 
     def __len__(self) -> int:
         return sum(shard.size for shard in self.shards.values())
+
+    def blend_margins(self, moves: Moves, factor: float) -> None:
+        """Change the outcomes of finished games, by this share of the recipe's margin weight."""
+        if owned_cells(self._game):
+            store = StateStore(self._game, 0)
+            blend_margins(store.states, moves, factor * self._recipe.margin_weight)
 
     def add(self, iteration: int, moves: Moves) -> None:
         self.shards[iteration] = Shard(self._game, moves, self._recipe.outcome_weight)

@@ -62,6 +62,29 @@ def value_targets(moves: Moves, outcome_weight: float, returns: Array) -> None:
 
 
 @kernel
+def blend_margins(states: States, moves: Moves, weight: float) -> None:
+    """Move each outcome towards the seat's mean ownership at the end of that game.
+
+    Among weak players most games are decided early, and the outcome then tells no move from
+    another. The margin still does.
+    """
+    seats = moves.values.shape[1]
+    cells = len(states.ownership) // seats
+    rules.copy(states, INITIAL, SCRATCH)
+    for row, action in enumerate(moves.action):
+        if action != END:
+            rules.play(states, SCRATCH, action, SCRATCH)
+            continue
+        rules.ownership(states, SCRATCH)
+        for seat in range(seats):
+            margin = 0.0
+            for cell in range(cells):
+                margin += states.ownership[seat * cells + cell] / cells
+            moves.values[row, seat] += weight * (margin - moves.values[row, seat])
+        rules.copy(states, INITIAL, SCRATCH)
+
+
+@kernel
 def unroll(states: States, moves: Moves, returns: Array, positions: Positions) -> None:
     """Replay the games, keeping each searched state and turning its return to the mover's view."""
     seats, cells = positions.targets.shape[1], positions.ownership.shape[1]

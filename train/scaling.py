@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from azero.game.contract import Game
-from azero.game.identity import typical_length
+from azero.game.probe import Probe
 from azero.game.rules import CompiledGame
 
 from .recipe import Recipe
@@ -48,13 +48,14 @@ def _for_a_gpu(recipe: Recipe, game: Game[Any], threads: int) -> dict[str, Any]:
     """A GPU runs a larger network at little more cost, but only in large batches."""
     if recipe.network.kind == "dense" and recipe.network.width < NARROWEST_TO_GROW:
         return {}
-    kind = convolutional_kind(game)
+    probe = Probe(game)
+    kind = convolutional_kind(probe)
     return {
         "network.kind": kind or "dense",
         "network.width": 64 if kind else 512,
         "network.blocks": 6 if kind else 3,
         "selfplay.parallel_games": GPU_BOARDS,
-        "selfplay.positions": threads * GPU_BOARDS * min(round(typical_length(game)), 64),
+        "selfplay.positions": threads * GPU_BOARDS * min(round(probe.length), 64),
         **_larger_steps(recipe, LARGEST_STEP),
     }
 

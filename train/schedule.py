@@ -8,6 +8,9 @@ WARM_UP = 0.02
 """The share of the progress over which the learning rate rises."""
 DECAY = 0.7
 """The share, at the end, over which it falls to zero."""
+MARGINS = 0.7
+"""The share, at the start, over which margins fade from the values. A finished agent's values are
+then expected outcomes."""
 
 
 class Spent(BaseModel):
@@ -48,3 +51,8 @@ class Schedule(BaseModel, frozen=True):
 def rate_factor(progress: float) -> float:
     """The share of the full learning rate to use."""
     return min(1.0, 0.1 + progress / WARM_UP, (1 - progress) / DECAY)
+
+
+def margin_factor(progress: float) -> float:
+    """The share of the full weight of margins to use."""
+    return max(0.0, 1 - progress / MARGINS)

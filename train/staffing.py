@@ -29,6 +29,11 @@ class Staffing:
     shares_gpu: bool = False
     """Whether the workers evaluate on the learner's GPU, and not on their own cores."""
 
+    @property
+    def overlaps(self) -> bool:
+        """Whether self-play goes on while the learner works."""
+        return self.orders_each > 1
+
 
 def staff(game: Game[Any], recipe: Recipe, has_gpu: bool, cores: int) -> Staffing:
     is_compiled = isinstance(game, CompiledGame)

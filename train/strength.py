@@ -7,8 +7,8 @@ from azero.agents.base import Agent
 from azero.agents.searching import RolloutMCTS
 from azero.arena.comparison import compare
 from azero.game.contract import Game
-from azero.game.identity import typical_length
 from azero.game.position import Position
+from azero.game.probe import Probe
 
 from .recipe import Strength
 from .report import STRENGTH
@@ -47,7 +47,7 @@ class StrengthTest:
             trial.run()
             timings.append((time.perf_counter() - started) / TRIAL_SIMULATIONS)
         # The opponent makes half of the moves, and its rollouts are half as long on average.
-        moves = self._recipe.games * typical_length(game) / 4
+        moves = self._recipe.games * Probe(game).length / 4
         affordable = max(TRIAL_SIMULATIONS, LONGEST_MATCH * self._threads / moves / min(timings))
         opponents = set()
         for sims in self._recipe.opponents:

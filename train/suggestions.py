@@ -1,11 +1,9 @@
 """Settings that suit a game, judged from its sizes and a few random games."""
 
-import statistics
-from itertools import islice
 from typing import Any
 
-from azero.game.contract import CHANCE, Game, Sizes
-from azero.game.identity import has_chance, probe_positions, typical_length
+from azero.game.contract import Game, Sizes
+from azero.game.probe import Probe
 from azero.game.rules import CompiledGame
 
 LARGE_BOARD = 100
@@ -15,21 +13,21 @@ MANY_MOVES = 16
 
 
 def suggest_settings(game: Game[Any]) -> dict[str, Any]:
+    probe = Probe(game)
     # In a few minutes, many games with a small search teach more than few games with a large one,
     # and Gumbel's targets improve on the prior even then, where PUCT's visit counts do not.
     settings: dict[str, Any] = {
         "selfplay.select": "gumbel",
         "selfplay.simulations": 16,
         "selfplay.exploration": 1.2,
-        "selfplay.opening_moves": min(round(typical_length(game) / 4), 10),
+        "selfplay.opening_moves": min(round(probe.length / 4), 10),
         "play.softness": 1.5,
         "replay.reuse": 2,
         "replay.outcome_weight": 0.9,
         "learner.batch_size": 1024,
         "learner.learning_rate": 0.005,
     }
-    moves = statistics.fmean(len(p.legal) for p in probe_positions(game) if p.seat != CHANCE)
-    if moves < MANY_MOVES:
+    if probe.width < MANY_MOVES:
         # Each of Gumbel's targets sharpens the last, until search no longer tries the other moves.
         settings |= {"selfplay.softness": 1.25, "play.softness": 2}
     if not isinstance(game, CompiledGame):  # positions come slowly
@@ -39,8 +37,8 @@ def suggest_settings(game: Game[Any]) -> dict[str, Any]:
             "learner.batch_size": 512,
             "learner.learning_rate": 0.004,
         }
-    kind, is_large = convolutional_kind(game), Sizes.of(game).cells > LARGE_BOARD
-    if kind and (is_large or (kind == "board" and moves >= MANY_MOVES)):
+    kind, is_large = convolutional_kind(probe), Sizes.of(game).cells > LARGE_BOARD
+    if kind and (is_large or (kind == "board" and probe.width >= MANY_MOVES)):
         settings |= {
             "network.kind": kind,
             "network.width": 16 if is_large and kind == "board" else 32,
@@ -49,7 +47,7 @@ def suggest_settings(game: Game[Any]) -> dict[str, Any]:
             "learner.batch_size": 256,
             "learner.learning_rate": 0.008 if kind == "board" else 0.004,
         }
-    if has_chance(game):
+    if probe.has_chance:
         # Dice leave only small differences between moves. Seeing them takes a larger and greedier
         # search, which also judges the luck of each roll, so that whole returns can be trusted.
         settings |= {
@@ -65,8 +63,9 @@ def suggest_settings(game: Game[Any]) -> dict[str, Any]:
     return settings
 
 
-def convolutional_kind(game: Game[Any]) -> str | None:
+def convolutional_kind(probe: Probe) -> str | None:
     """`board` where the first actions are the cells of the observation, `conv` for other planes."""
+    game = probe.game
     shape, grid = game.observation_shape, game.grid
     if len(shape) != 3:
         return None
@@ -74,7 +73,7 @@ def convolutional_kind(game: Game[Any]) -> str | None:
         return "conv"
     cells_are_actions = all(
         game.cell_of(position.state, action) == (action if action < grid.size else None)
-        for position in islice(probe_positions(game), 50)
+        for position in probe.positions[:50]
         if position.seat == 0  # another seat may see the board turned
         for action in position.legal
     )

@@ -1,31 +1,25 @@
 """One iteration of the loop: self-play with the latest weights, then learning from the window."""
 
-import copy
 import math
 import time
+from collections import deque
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
 
-from azero.evaluators import Evaluator
-from azero.evaluators.onnx import OnnxEvaluator, calibrate
-from azero.evaluators.torch import torch_evaluator
-from azero.game.contract import CHANCE, Game
-from azero.game.identity import probe_positions, typical_length
+from azero.game.contract import Game
+from azero.game.probe import Probe
 from azero.jit import Array
 from azero.jit.random import derive_seed
-from azero.networks.export import export_graph
-from azero.networks.graph import with_weights
-from azero.networks.modules import load_weights
-from azero.networks.quantise import Ranges
 from azero.storage import group, prefixed
 
 from .foreman import Foreman, Harvest
 from .learner import Learner
 from .moves import Moves
+from .publisher import Edition, Publisher
 from .recipe import Recipe
 from .replay import ReplayWindow
 from .samples import Samples
@@ -40,11 +34,6 @@ SAMPLED_BYTES = 16 * 2**20
 """Samples are drawn several batches at a time, up to this much."""
 
 
-class Published(NamedTuple):
-    weights: dict[str, Array]
-    ranges: Ranges
-
-
 class Trainer:
     """The workers, the replay window and the learner. It knows nothing of disks or clocks."""
 
@@ -57,78 +46,61 @@ class Trainer:
         staffing: Staffing,
     ) -> None:
         self._game, self._recipe, self._staffing = game, recipe, staffing
-        self._device = device if staffing.shares_gpu else torch.device("cpu")
-        self._twin = copy.deepcopy(module)
-        self.graph = export_graph(module, game.observation_shape)
+        shared = device if staffing.shares_gpu else None
+        self.publisher = Publisher(module, game.observation_shape, shared)
         self.learner = Learner(module, recipe.learner, device, game.defines("ownership"))
         self.window = ReplayWindow(game, recipe.replay)
-        self._probe = np.array(
-            [game.observe(p.state) for p in probe_positions(game) if p.seat > CHANCE], np.float32
-        )
-        self._latest: Published | None = None
-        self._earlier: Published | None = None
-        """What the orders that are under way were given."""
-        self.evaluator = torch_evaluator(self._twin, self._device)
+        self._collected_at = self._order_seconds = 0.0
+        self._probe = probe = Probe(game)
+        self._editions: deque[Edition] = deque(maxlen=2)
+        """The latest, last. Where work overlaps, the orders under way have the one before."""
         positions = -(-recipe.selfplay.positions // max(1, staffing.crew.size))
         # Few enough games at once that they finish about as fast as iterations do.
-        boards = min(recipe.selfplay.parallel_games, math.ceil(positions / typical_length(game)))
+        boards = min(recipe.selfplay.parallel_games, math.ceil(positions / probe.length))
         worker = Worker(game, recipe.selfplay, boards)
         self._foreman = Foreman(staffing.crew, worker, positions, recipe.seed)
 
+    @property
+    def latest(self) -> Edition:
+        return self._editions[-1]
+
     def state(self) -> dict[str, Array]:
-        arrays = self.learner.state() | self._foreman.state()
-        if self._earlier and self._staffing.orders_each > 1:
-            ranges = {name: np.array(pair) for name, pair in self._earlier.ranges.items()}
-            arrays |= prefixed("earlier/weights", self._earlier.weights)
-            arrays |= prefixed("earlier/ranges", ranges)
-        return arrays
+        earlier = self._editions[0].arrays() if self._staffing.overlaps else {}
+        return self.learner.state() | self._foreman.state() | prefixed("earlier", earlier)
 
     def restore(self, arrays: Mapping[str, Array]) -> None:
         self.learner.restore(arrays)
         self._foreman.restore(arrays)
-        if weights := group("earlier/weights", arrays):
-            ranges = {name: (a[0], a[1]) for name, a in group("earlier/ranges", arrays).items()}
-            self._latest = Published(weights, ranges)
+        if earlier := group("earlier", arrays):
+            self._editions.append(Edition.from_arrays(earlier))
 
     def prepare(self, iteration: int) -> None:
         """Get ready to go on after so many iterations. It compiles all that the loop needs."""
         self.publish(iteration)
-        self._foreman.warm_up(self.evaluator)
+        self._foreman.warm_up(self.publisher.evaluator)
         empty = ReplayWindow(self._game, self._recipe.replay)
-        empty.add(0, Moves.blank(0, 0, self._game.seats))
+        empty.blend_margins(nothing := Moves.blank(0, 0, self._game.seats), 0.0)
+        empty.add(0, nothing)
         empty.sample(0, self._rng("nothing", 0))
         self._resumed_at: int | None = iteration
 
-    @property
-    def ranges(self) -> Ranges:
-        return self._latest.ranges if self._latest else {}
-
     def publish(self, iteration: int) -> None:
         """Give the workers the learner's latest weights."""
-        weights, calibrated = self.learner.weights(), None
-        if self.graph is not None:
-            observations = self._probe.reshape(-1, *self._game.observation_shape)
-            if len(self.window):
-                rng = self._rng("calibration", iteration)
-                observations = self.window.sample(CALIBRATION_SAMPLES, rng).observations
-            calibrated = calibrate(with_weights(self.graph, weights), observations)
-        latest = Published(weights, calibrated.ranges if calibrated else {})
-        self._earlier, self._latest = self._latest or latest, latest
-        is_enough = not self._staffing.shares_gpu
-        self.evaluator = calibrated if calibrated and is_enough else self._evaluator_of(latest)
-        self._foreman.publish(self.evaluator, iteration)
+        if len(self.window):
+            rng = self._rng("calibration", iteration)
+            observations = self.window.sample(CALIBRATION_SAMPLES, rng).observations
+        else:
+            observations = self._probe.observations()
+        self._editions.append(self.publisher.publish(self.learner.weights(), observations))
+        self._foreman.publish(self.publisher.evaluator, iteration)
 
     def play(self, seconds: float) -> tuple[Moves, dict[str, float]]:
         """An iteration's finished games, and metrics. New orders take `seconds` at most."""
-        foreman, orders_each = self._foreman, self._staffing.orders_each
+        foreman = self._foreman
         foreman.seconds = seconds
         if self._resumed_at is not None:
-            if orders_each > 1 and self._earlier:  # give out again what was under way
-                foreman.publish(self._evaluator_of(self._earlier), self._resumed_at - 1)
-                foreman.top_up(1)
-                foreman.publish(self.evaluator, self._resumed_at)
-            self._resumed_at, self._collected_at = None, time.perf_counter()
-        harvest = foreman.collect(orders_each)
+            self._take_up(self._resumed_at)
+        harvest = foreman.collect(self._staffing.orders_each)
         finished = Moves.joined([delivery.finished for delivery in harvest.deliveries])
         before, self._collected_at = self._collected_at, time.perf_counter()
         metrics = _metrics(harvest, max(1, foreman.crew.size), self._collected_at - before)
@@ -167,13 +139,13 @@ class Trainer:
 
     def keep_busy(self) -> None:
         """Give the workers enough to do while the run is saved and tested."""
-        if self._staffing.orders_each > 1:
+        if self._staffing.overlaps:
             self._foreman.top_up(self._staffing.orders_each)
 
     def _must_make_way(self) -> bool:
         """Against the clock, the learner takes fewer steps rather than let a worker's core idle."""
         staffing, foreman = self._staffing, self._foreman
-        has_own_cores = staffing.orders_each > 1 and not staffing.shares_gpu
+        has_own_cores = staffing.overlaps and not staffing.shares_gpu
         if not has_own_cores or foreman.seconds == math.inf:
             return False
         is_delivered = foreman.has_delivery()
@@ -181,11 +153,13 @@ class Trainer:
             self.keep_busy()  # new weights would come too late
         return is_delivered
 
-    def _evaluator_of(self, published: Published) -> Evaluator:
-        if self.graph is not None and not self._staffing.shares_gpu:
-            return OnnxEvaluator(with_weights(self.graph, published.weights), published.ranges)
-        load_weights(self._twin, published.weights)
-        return torch_evaluator(self._twin, self._device, self.evaluator)
+    def _take_up(self, iteration: int) -> None:
+        """Start the clock, and give out again the orders that were under way."""
+        if self._staffing.overlaps:
+            self._foreman.publish(self.publisher.run(self._editions[0]), iteration - 1)
+            self._foreman.top_up(1)
+            self._foreman.publish(self.publisher.evaluator, iteration)
+        self._resumed_at, self._collected_at = None, time.perf_counter()
 
     def _rng(self, use: str, iteration: int) -> np.random.Generator:
         return np.random.default_rng(derive_seed(self._recipe.seed, use, iteration))

@@ -61,6 +61,7 @@ class Worker:
                 recipe.solver,
                 noise=recipe.noise,
                 softness=recipe.softness,
+                sharpness=recipe.sharpness,
             ),
             trees=self.boards,
             simulations=recipe.simulations,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from azero.errors import AzeroError
-from azero.files import write_new
+from azero.files import user_path, write_new
 from azero.plots import Plot, Ranking, draw
 
 KINDS = ("png", "svg", "pdf")
@@ -15,7 +15,7 @@ class FigureFile:
     """It is made before any game, so that a bad name fails now and not after hours of play."""
 
     def __init__(self, path: str | Path) -> None:
-        self._path = path = Path(path).expanduser()
+        self._path = path = user_path(path)
         self._kind = path.suffix[1:].lower()
         if self._kind not in KINDS:
             raise AzeroError(f"cannot draw {path}; end its name in .{' or .'.join(KINDS)}")

@@ -11,6 +11,7 @@ from azero.agents.base import Agent, Turn
 from azero.agents.registry import AgentLike, load_agent
 from azero.arena.match import require_legal, share_out
 from azero.arena.positions import Problem, read_problems
+from azero.files import user_path
 from azero.game.contract import Game
 from azero.game.registry import load_game
 from azero.jit.random import derive_seed
@@ -49,7 +50,7 @@ def evaluate(
     """
     game = load_game(game)
     loaded = load_agent(agent, game, device)
-    problems = read_problems(game, Path(positions).expanduser())
+    problems = read_problems(game, user_path(positions))
     threads, boards = share_out([loaded], len(problems), count_workers(workers))
     wrong: dict[int, bool] = {}
 

@@ -13,6 +13,7 @@ from azero.arena.match import MAX_GAMES, Fixture, Played, count_forfeits, play_g
 from azero.arena.openings import draw_openings
 from azero.arena.statistics import elo, score_interval
 from azero.errors import AzeroError, require_range
+from azero.files import user_path
 from azero.game.contract import Game
 from azero.game.position import Position
 from azero.jit.random import derive_seed
@@ -78,7 +79,7 @@ class Matches:
         self.planned = 0
         """The games that progress counts towards. It grows if more are played."""
         self._begun, self._done = 0, itertools.count(1)
-        self._archive = None if record is None else Archive(Path(record).expanduser())
+        self._archive = None if record is None else Archive(user_path(record))
 
     def play(
         self, agents: Sequence[Agent], start: int = 0, stop: int | None = None

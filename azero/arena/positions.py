@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from azero.arena.analysis import require_choice
 from azero.errors import AzeroError
-from azero.files import read_text, require_small
+from azero.files import read_text
 from azero.game.contract import PASS, Game
 from azero.game.position import Position
 
@@ -25,8 +25,7 @@ class Problem(NamedTuple):
 
 def read_problems(game: Game[Any], path: Path) -> list[Problem]:
     """Every row of the file. Tabs separate the columns; so may commas or semicolons."""
-    require_small(path, MAX_BYTES)
-    lines = io.StringIO(read_text(path)).readlines()
+    lines = io.StringIO(read_text(path, MAX_BYTES)).readlines()
     above, delimiter, header = _find_header(path, lines)
     rows = csv.reader(lines[above + 1 :], delimiter=delimiter, skipinitialspace=True, strict=True)
     start, problems = Position(game), []

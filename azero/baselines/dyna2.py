@@ -18,6 +18,7 @@ from azero.baselines.patterns import (
 )
 from azero.baselines.planner import Plan, Planner
 from azero.errors import AzeroError
+from azero.files import user_path
 from azero.game.contract import MAX_MOVES, Game
 from azero.game.position import Position
 from azero.game.rules import CompiledGame
@@ -99,7 +100,7 @@ def dyna2(
     horizon: Horizon = SEARCH.horizon,
 ) -> TDSearch:
     """TD search on top of a long-term memory, from azero train GAME --agent dyna2."""
-    if path := checkpoint.expanduser() if checkpoint else find_checkpoint(game, "dyna2"):
+    if path := user_path(checkpoint) if checkpoint else find_checkpoint(game, "dyna2"):
         long_term = Checkpoint.load(path, game, "dyna2").weights.get(MEMORY)
         expected = empty_memory(game)
         if long_term is None or (long_term.shape, long_term.dtype) != (

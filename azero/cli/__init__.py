@@ -1,9 +1,10 @@
 """The command line: thin shells over the Python functions, and the handling of errors."""
 
+import contextlib
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NoReturn
 
 from typer import TyperException
@@ -11,7 +12,8 @@ from typer import TyperException
 from azero.cli.commands import app
 from azero.errors import AzeroError
 
-MISTAKE, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+MISTAKE, INTERRUPTED = 2, 130
+PIPE_CLOSED = 1  # as Typer and Rich have it, where they notice first
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
@@ -21,7 +23,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):  # a stray byte or letter must not end a game
             stream.reconfigure(errors="replace")
     try:
-        status = app(list(arguments) or ["--help"], prog_name="azero", standalone_mode=False)
+        with _hearing_ctrl_c():
+            status = app(list(arguments) or ["--help"], prog_name="azero", standalone_mode=False)
         sys.stdout.flush()
     except AzeroError as error:
         _fail(str(error))
@@ -37,6 +40,29 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     sys.exit(status or 0)
+
+
+@contextlib.contextmanager
+def _hearing_ctrl_c() -> Iterator[None]:
+    """Ctrl-C may land in a callback of the compiler, which drops it and then fails obscurely."""
+    hook, was_interrupted = sys.unraisablehook, False
+
+    def listen(dropped: "sys.UnraisableHookArgs") -> None:
+        nonlocal was_interrupted
+        if dropped.exc_type is KeyboardInterrupt:
+            was_interrupted = True
+        else:
+            hook(dropped)
+
+    sys.unraisablehook = listen
+    try:
+        yield
+    except Exception:
+        if was_interrupted:
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        sys.unraisablehook = hook
 
 
 def _fail(message: str) -> NoReturn:

@@ -200,7 +200,7 @@ def analyze(
     ] = None,
     record: Annotated[Path | None, Option(help="A saved game: a list of moves, or SGF.")] = None,
     at: Annotated[int | None, Option(help="Stop after so many of the record's moves.")] = None,
-    tree: Annotated[int, Option(metavar="DEPTH", help="Also print the search tree.")] = 0,
+    tree: Annotated[int, Option(metavar="DEPTH", min=0, help="Also print the search tree.")] = 0,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
+
 from azero.errors import AzeroError, summary
 from azero.evaluators import Evaluator
 from azero.game.contract import Game, Sizes
@@ -34,7 +36,11 @@ def load_evaluator(
 
         ranges = checkpoint.header.ranges if precision == "int8" else None
         try:
-            return OnnxEvaluator(with_weights(checkpoint.graph, checkpoint.weights), ranges)
+            evaluator = OnnxEvaluator(with_weights(checkpoint.graph, checkpoint.weights), ranges)
+            outputs = evaluator(np.zeros((1, *sizes.observation_shape), np.float32))
+            if [output.shape for output in outputs] != [(1, sizes.actions), (1, sizes.seats)]:
+                raise ValueError("its outputs do not fit the game")
+            return evaluator
         except Exception as error:  # the errors of protobuf and ONNX Runtime share no other base
             raise AzeroError(f"the checkpoint's graph is damaged ({summary(error)})") from error
 

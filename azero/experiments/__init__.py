@@ -8,7 +8,7 @@ from pathlib import Path
 
 from azero.errors import require_range, unknown
 from azero.experiments.findings import Findings
-from azero.files import write_atomically
+from azero.files import user_path, write_atomically
 from azero.plots import draw
 from azero.specs import convert_options, file_name, format_spec, parse_spec
 
@@ -51,7 +51,7 @@ def experiment(
         require_range("runs", runs, 1, 100_000)
     if out is None:
         return function(seed, runs, **options)
-    (folder := Path(out).expanduser()).mkdir(parents=True, exist_ok=True)
+    (folder := user_path(out)).mkdir(parents=True, exist_ok=True)
     findings = function(seed, runs, **options)
     varied = text | {key: value for key, value in (("seed", seed), ("runs", runs)) if value}
     figure, data = (

@@ -10,8 +10,8 @@ from azero.baselines.reference import GameModel, Stream
 from azero.errors import AzeroError
 from azero.experiments.findings import Findings, milestones, seeds, summarised
 from azero.game.contract import Game
-from azero.game.identity import has_chance
 from azero.game.position import Position
+from azero.game.probe import Probe
 from azero.game.registry import load_game
 from azero.plots import Curve, Plot
 from azero.search import Search, Settings
@@ -82,7 +82,7 @@ def equivalence(
 ) -> Findings:
     """The tree beside a table keyed by path or by state; and first visits beside every visit."""
     loaded, runs, counts = load_game(game), runs or 10, milestones(sims, 14)
-    if has_chance(loaded):
+    if Probe(loaded).has_chance:
         raise AzeroError(
             "the tree and the table treat chance differently; choose a game without it"
         )

@@ -1,7 +1,7 @@
 """Everything that a game's module imports."""
 
 from azero.errors import AzeroError, require_range
-from azero.game.contract import CHANCE, EMPTY, MARKS, OVER, Game, Pile
+from azero.game.contract import CHANCE, EMPTY, MARKS, MAX_KOMI, OVER, Game, Pile
 from azero.game.grid import Grid, Symmetry
 from azero.game.position import Position
 from azero.game.rules import CompiledGame, Rules
@@ -14,6 +14,7 @@ __all__ = [
     "CHANCE",
     "EMPTY",
     "MARKS",
+    "MAX_KOMI",
     "OVER",
     "Array",
     "AzeroError",

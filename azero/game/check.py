@@ -10,6 +10,7 @@ from azero.errors import RulesError, require_range, summary
 from azero.game import clauses
 from azero.game.contract import CHANCE, OVER, Game
 from azero.game.grid import Symmetry
+from azero.game.perft import TooDeep
 from azero.game.perft import perft as count_sequences
 from azero.game.position import Position
 from azero.game.registry import load_game
@@ -72,8 +73,8 @@ class _Checker:
         except RulesError as error:
             problem = str(error)
         except Exception as error:
-            if isinstance(self._game, str):
-                raise  # the spec was wrong, not the game
+            if isinstance(self._game, str) or isinstance(error, TooDeep):
+                raise  # the request was wrong, not the game
             line = _line_at_fault(error, self._game)
             problem = f"{_rule_at_fault(error)} raised {summary(error)}{line}"
         name = self._game if isinstance(self._game, str) else self._game.spec

@@ -26,6 +26,8 @@ EMPTY = -1
 MAX_SEATS = 4
 MAX_ACTIONS = 1_000_000
 MAX_MOVES = 1_000_000
+MAX_KOMI = 10**9
+"""More would decide no game differently."""
 BEST, WORST = 1.0, -1.0
 """The range of a seat's outcome. A draw is 0."""
 

@@ -10,10 +10,8 @@ from pydantic import BaseModel
 from azero.errors import AzeroError
 from azero.game.contract import CHANCE, Game, Sizes
 from azero.game.position import Position
+from azero.game.probe import Probe
 from azero.game.source import digest_of_rules
-from azero.jit.random import derive_seed
-
-PROBE_MOVES = 1000
 
 
 class Identity(BaseModel, frozen=True):
@@ -30,7 +28,7 @@ class Identity(BaseModel, frozen=True):
     @classmethod
     def of(cls, game: Game[Any]) -> Self:
         digest = hashlib.sha256(repr((*Sizes.of(game), game.max_moves)).encode())
-        for position in probe_positions(game):
+        for position in Probe(game).positions:
             for numbers in _behaviour(position):
                 # Rounded, because processors differ in the last bits of a logarithm.
                 digest.update(np.rint(np.asarray(numbers, float) * 1000).astype("<i8").tobytes())
@@ -51,28 +49,6 @@ class Identity(BaseModel, frozen=True):
                 f"the rules or observations of {other.spec} have changed since {owner} was made; "
                 f"{remedy}"
             )
-
-
-def probe_positions(game: Game[Any]) -> Iterator[Position]:
-    """The positions of some random games, which are the same on every machine."""
-    position = start = Position(game)
-    for step in range(PROBE_MOVES):
-        yield position
-        if position.is_over:
-            position = start
-        else:
-            actions = sorted(position.legal)
-            position = position.play(actions[derive_seed("probe", step) % len(actions)])
-
-
-def typical_length(game: Game[Any]) -> float:
-    """About how many actions a random game takes."""
-    return PROBE_MOVES / max(1, sum(position.is_over for position in probe_positions(game)))
-
-
-def has_chance(game: Game[Any]) -> bool:
-    """Whether random games meet any."""
-    return any(position.seat == CHANCE for position in probe_positions(game))
 
 
 def _behaviour(position: Position) -> Iterator[Any]:

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from azero.errors import AzeroError
-from azero.files import read_text, write_new
+from azero.files import read_text, user_path, write_new
 
 
 def new_game(path: str | Path) -> Path:
     """Write a short game in plain Python, for the user to change. Returns where it is."""
-    path = Path(path).expanduser()
+    path = user_path(path)
     if path.suffix != ".py":
         raise AzeroError(f"a game's file must end in .py, as in {path.stem or 'my_game'}.py")
     source = read_text(Path(__file__).with_name("starter.py"))

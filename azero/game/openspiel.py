@@ -42,7 +42,7 @@ class OpenSpielGame(Game[Any]):
                 "open_spiel.python.observation"
             ).make_observation(game)
             game.new_initial_state()
-        except pyspiel.SpielError as error:
+        except RuntimeError as error:
             raise AzeroError(f"OpenSpiel refuses {self.spec}: {summary(error)}") from error
         self.seats = game.num_players()
         self.actions = max(game.num_distinct_actions(), game.max_chance_outcomes())

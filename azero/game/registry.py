@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from azero.errors import AzeroError, RulesError, summary, unknown
-from azero.files import import_file
+from azero.files import import_file, user_path
 from azero.game.contract import MAX_ACTIONS, MAX_MOVES, MAX_SEATS, Game
 from azero.game.openspiel import OPENSPIEL, OpenSpielGame
 from azero.specs import convert_options, defaults_of, parse_spec, split_spec
@@ -31,7 +31,7 @@ def game_names() -> list[str]:
 def game_class(name: str) -> type[Game[Any]]:
     """The class of a built-in or registered game, or of the game in a Python file."""
     if name.endswith(".py"):
-        return _defined_in(import_file(Path(name).expanduser()), name)
+        return _defined_in(import_file(user_path(name)), name)
     if name.lower() in built_in_games():
         return _defined_in(importlib.import_module(f"{_PACKAGE}.{name.lower()}"), name)
     if (entry := _registered().get(name.lower())) is None:
@@ -57,7 +57,7 @@ def load_game(game: str | Game[Any]) -> Game[Any]:
         if name.lower() == OPENSPIEL:
             game = OpenSpielGame(rest)
         else:
-            path = Path(name).expanduser() if name.endswith(".py") else None
+            path = user_path(name) if name.endswith(".py") else None
             options = parse_spec(game)[1]
             game = _build(game_class(name), path.stem if path else name.lower(), path, options)
     _check_sizes(game)

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, TypeVar
 from azero.agents.base import Analysis
 from azero.agents.registry import AgentLike
 from azero.errors import AzeroError, Forfeit
-from azero.game.contract import EMPTY, PASS, Game
+from azero.game.contract import EMPTY, MAX_KOMI, PASS, Game
 from azero.game.position import Position
 from azero.game.registry import variant
 from azero.gtp import COLOURS, handicap, scoring
@@ -30,8 +30,7 @@ Handler = TypeVar("Handler", bound=Callable[..., Reply])
 ANALYZE = "lz-analyze"
 """The one command that goes on until the next arrives."""
 POLL_SECONDS = 0.1
-MOST_KOMI = 10**9
-"""The most that Go takes. More would decide no game differently, and shows only in the score."""
+
 COMMANDS: dict[str, Callable[..., Reply]] = {}
 
 
@@ -113,7 +112,7 @@ class Engine:
     def komi(self, points: str) -> None:
         """GUIs send it whatever the game is, and the protocol lets no number be refused."""
         self._komi, game = read_real(points), self._board.game
-        komi = min(max(self._komi, -MOST_KOMI), MOST_KOMI)
+        komi = min(max(self._komi, -MAX_KOMI), MAX_KOMI)
         if game.komi not in (None, komi):
             game = variant(game, {**game.options, "komi": komi})
             self._board, self._player = self._board.replayed(game), self._player.for_game(game)

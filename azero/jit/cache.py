@@ -13,6 +13,7 @@ import logging
 import os
 import pickle
 import sys
+import tempfile
 import types
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -123,4 +124,10 @@ def _digest(parts: list[object]) -> bytes:
 
 @functools.cache
 def _announce_compilation() -> None:
-    logging.getLogger("azero").warning("Compiling for this machine. This happens only once.")
+    try:
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=cache_folder()).close()
+        sequel = "This happens only once."
+    except OSError:
+        sequel = f"{cache_folder()} cannot be written; set AZERO_CACHE_DIR to compile only once."
+    logging.getLogger("azero").warning("Compiling for this machine. %s", sequel)

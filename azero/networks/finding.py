@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from azero.errors import AzeroError
+from azero.files import user_path
 from azero.game.contract import Game
 from azero.game.registry import firm_options, variant
 from azero.specs import file_name
@@ -26,7 +27,7 @@ def find_checkpoint(game: Game[Any], agent: Trainable = "az") -> Path | None:
 
 
 def require_checkpoint(game: Game[Any], named: Path | str | None) -> Path:
-    if path := find_checkpoint(game) if named is None else Path(named).expanduser():
+    if path := find_checkpoint(game) if named is None else user_path(named):
         return path
     raise AzeroError(
         f"there is no trained agent for {game.spec}; train one with azero train, name one with "

@@ -1,18 +1,20 @@
 """Making a torch module for a game: one of our towers, or the user's own."""
 
 from collections.abc import Callable, Mapping
-from pathlib import Path
+from functools import partial
 from typing import TypeAlias
 
 import torch
 from torch import nn
 
 from azero.errors import AzeroError, NetworkError, summary
-from azero.files import import_file
+from azero.files import import_file, user_path
 from azero.game.contract import Sizes
 from azero.jit import Array
 from azero.networks.checkpoint import Architecture
 from azero.networks.towers import TOWERS
+
+MAX_WEIGHTS = 200_000_000
 
 NetworkFactory: TypeAlias = Callable[[tuple[int, ...], int, int], nn.Module]
 """Makes a network from the observation shape, the number of actions and the number of seats."""
@@ -25,7 +27,7 @@ def find_factory(network: str | NetworkFactory) -> NetworkFactory:
     path, _, name = network.rpartition(":")
     if not path.endswith(".py"):
         raise AzeroError(f"cannot read the network {network!r}; write it as my_net.py:Net")
-    factory: NetworkFactory | None = getattr(import_file(Path(path).expanduser()), name, None)
+    factory: NetworkFactory | None = getattr(import_file(user_path(path)), name, None)
     if not callable(factory):
         raise AzeroError(f"{path} defines no class or function called {name!r}")
     return factory
@@ -36,7 +38,7 @@ def build_module(
 ) -> nn.Module:
     """A network with fresh weights. `factory` makes it if the architecture is the user's own."""
     if architecture.kind != "custom":
-        return TOWERS[architecture.kind](sizes, architecture.width, architecture.blocks)
+        return _build_tower(sizes, architecture)
     if factory is None:
         raise AzeroError(
             f"the network {architecture.name} is defined in your own file; "
@@ -59,6 +61,18 @@ def build_module(
             f"{expected[0]} and {expected[1]}, not {shapes}"
         )
     return module
+
+
+def _build_tower(sizes: Sizes, architecture: Architecture) -> nn.Module:
+    build = partial(TOWERS[architecture.kind], sizes, architecture.width, architecture.blocks)
+    with torch.device("meta"):  # which allocates nothing
+        weights = sum(parameter.numel() for parameter in build().parameters())
+    if weights > MAX_WEIGHTS:
+        raise AzeroError(
+            f"the network would have {weights:,} weights, over the limit of {MAX_WEIGHTS:,}; "
+            "lower network.width or network.blocks"
+        )
+    return build()
 
 
 def weights_of(module: nn.Module) -> dict[str, Array]:

@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 
 from azero.errors import AzeroError, summary
-from azero.files import write_new
+from azero.files import user_path, write_new
 from azero.networks.checkpoint import Header
 from azero.networks.finding import LATEST, shipped_checkpoint
 from azero.networks.graph import INPUT, OUTPUTS, with_weights
@@ -25,7 +25,7 @@ def export(checkpoint: str | Path, out: str | Path) -> Path:
 
     `checkpoint` is a file, a run directory, or the name of a game whose agent ships.
     """
-    source, out = _find(checkpoint), Path(out).expanduser()
+    source, out = _find(checkpoint), user_path(out)
     # No game is needed to export its network, so a user's rules need not be at hand.
     header, arrays = load_arrays(source, "checkpoint", Header)
     if header.agent != "az":
@@ -49,7 +49,7 @@ def export(checkpoint: str | Path, out: str | Path) -> Path:
 
 
 def _find(checkpoint: str | Path) -> Path:
-    path = Path(checkpoint).expanduser()
+    path = user_path(checkpoint)
     if path.is_dir():
         return path / LATEST
     return path if path.exists() else shipped_checkpoint(str(checkpoint)) or path

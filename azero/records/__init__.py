@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from azero.errors import AzeroError
-from azero.files import decode, require_small
+from azero.files import decode, read_bytes, user_path
 from azero.game.contract import Game
 from azero.records.record import Record
 from azero.records.text import format_moves, parse_moves
@@ -17,12 +17,10 @@ __all__ = ["Record", "format_record", "is_sgf", "parse_record", "read_record", "
 
 def read_record(path: str | Path, game: str | Game[Any]) -> Record:
     """The game in a file. Parameters that `game` does not set are taken from the record."""
-    path = Path(path).expanduser()
-    require_small(path, MAX_BYTES)
+    path = user_path(path)
+    data = read_bytes(path, MAX_BYTES)
     try:
-        return parse_record(path.read_bytes(), path.suffix, game)
-    except OSError as error:
-        raise AzeroError(f"cannot read {path}: {error.strerror}") from error
+        return parse_record(data, path.suffix, game)
     except AzeroError as error:
         raise AzeroError(f"{path}: {error}") from error
 

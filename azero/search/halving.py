@@ -7,14 +7,13 @@ actions that have kept up in visits.
 
 import math
 
-from azero.jit import inline
+from azero.jit import Array, inline
 from azero.search.settings import Settings
 from azero.search.solver import is_lost
 from azero.search.tree import NONE, ROOT, Tree, visits_of
 
 CONTENDERS = 16
 BASE_VISITS = 50
-VALUE_SCALE = 0.1
 
 
 @inline
@@ -43,7 +42,7 @@ def due(contenders: int, budget: int, simulation: int) -> int:
 def best_contender(tree: Tree, settings: Settings, visits_due: int) -> int:
     """The best scorer among the actions nearest to `visits_due`, from below if there are any."""
     root = tree.nodes[ROOT]
-    scale, untried_value = value_scale(tree), mixed_value(tree)
+    scale, untried_value = value_scale(tree, settings), mixed_value(tree)
     if tree.head.simulations == 0:
         for index in range(root.width):
             tree.root_edges[index].logit = prior_logit(tree, index)
@@ -63,6 +62,37 @@ def best_contender(tree: Tree, settings: Settings, visits_due: int) -> int:
 
 
 @inline
+def improve_priors(tree: Tree, settings: Settings, weights: Array) -> None:
+    """Turn each weight of 1 into the edge's prior times exp(scaled advantage), up to a factor.
+
+    Where only a few of many actions are tried, a good one is seldom seen to be good, and the
+    network would learn it that much more slowly. So its gain is divided by its chance of a try.
+    """
+    root = tree.nodes[ROOT]
+    scale, untried_value = value_scale(tree, settings), mixed_value(tree)
+    highest, threshold = untried_value, -math.inf
+    for index in range(root.width):
+        if visits_of(tree, tree.edges[index]):
+            highest = max(highest, completed_value(tree, index, untried_value))
+        else:
+            threshold = max(threshold, prior_logit(tree, index) + tree.root_edges[index].noise)
+    par = math.exp(scale * (untried_value - highest))
+    for index in range(root.width):
+        factor = par
+        if visits_of(tree, tree.edges[index]):
+            factor = math.exp(scale * (completed_value(tree, index, untried_value) - highest))
+            if factor > par:
+                factor = par + (factor - par) / chance_to_pass(prior_logit(tree, index), threshold)
+        weights[index] *= max(factor * tree.edges[index].prior, 1e-300)
+
+
+@inline
+def chance_to_pass(logit: float, threshold: float) -> float:
+    """The probability that a logit with Gumbel noise is above a threshold."""
+    return max(-math.expm1(-math.exp(min(logit - threshold, 10))), 1e-3)
+
+
+@inline
 def prior_logit(tree: Tree, index: int) -> float:
     return math.log(max(tree.edges[index].prior, 1e-30))
 
@@ -77,12 +107,12 @@ def completed_value(tree: Tree, index: int, untried_value: float) -> float:
 
 
 @inline
-def value_scale(tree: Tree) -> float:
+def value_scale(tree: Tree, settings: Settings) -> float:
     """The weight of values against log priors. It grows as the values become more certain."""
     most = 0
     for index in range(tree.nodes[ROOT].width):
         most = max(most, visits_of(tree, tree.edges[index]))
-    return VALUE_SCALE * (BASE_VISITS + most)
+    return settings.sharpness * (BASE_VISITS + most)
 
 
 @inline

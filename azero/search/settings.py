@@ -20,6 +20,7 @@ FinalMove = Literal["visits", "value"]
 PUCT_EXPLORATION = 2.0
 UCB1_EXPLORATION = 1.4
 _EXPLORATION = (PUCT_EXPLORATION, PUCT_EXPLORATION, UCB1_EXPLORATION, 0.3, 0.3)  # by rule
+SHARPNESS = 0.1
 
 MAX_SIMULATIONS = 1_000_000_000
 MAX_SECONDS = 86_400
@@ -41,6 +42,7 @@ class Settings(NamedTuple):
     noise: float
     leaves: int
     softness: float
+    sharpness: float
     # The rest are for minimising a loss, with UCB1.
     unbounded: bool = False
     """No value is the best there is, so a proof needs every child. Proven ones are left alone."""
@@ -60,6 +62,7 @@ class Settings(NamedTuple):
         noise: float = 0.0,
         leaves: int = 1,
         softness: float = 1.0,
+        sharpness: float = SHARPNESS,
     ) -> "Settings":
         """
         Args:
@@ -73,13 +76,14 @@ class Settings(NamedTuple):
                 amount turns on the Gumbel noise.
             leaves: The most leaves that one tree may send to the network at once.
             softness: The temperature of the priors: the network's logits are divided by it.
+            sharpness: With Gumbel, the weight of values against log priors.
         """
         rule = get_args(Selection).index(select)
         exploration = _EXPLORATION[rule] if exploration is None else exploration
         if rule == EPSILON_GREEDY:
             require_range("the exploration of epsilon-greedy", exploration, 0, 1)
         by_value = final == "value"
-        rest = float(noise), int(leaves), float(softness)
+        rest = float(noise), int(leaves), float(softness), float(sharpness)
         return cls(rule, float(exploration), solver, reuse, by_value, *rest)
 
 

@@ -1,18 +1,10 @@
 """What a finished search concludes: the move, the improved policy and the value."""
 
-import math
-
 import numpy as np
 
 from azero.game.contract import WORST
 from azero.jit import Array, inline, kernel
-from azero.search.halving import (
-    best_contender,
-    completed_value,
-    mixed_value,
-    prior_logit,
-    value_scale,
-)
+from azero.search.halving import best_contender, improve_priors
 from azero.search.settings import GUMBEL, Settings
 from azero.search.solver import best_proven_child, is_lost, merit
 from azero.search.tree import NONE, ROOT, Forest, Tree, tree_at, visits_of
@@ -67,13 +59,7 @@ def improved_policy(tree: Tree, settings: Settings, weights: Array) -> None:
     if root.proven:
         pass  # the candidates are equally good
     elif settings.select == GUMBEL:
-        scale, untried_value, highest = value_scale(tree), mixed_value(tree), -math.inf
-        for index in range(root.width):
-            logit = prior_logit(tree, index) + scale * completed_value(tree, index, untried_value)
-            policy[index] = logit if policy[index] else -math.inf
-            highest = max(highest, policy[index])
-        for index in range(root.width):
-            policy[index] = math.exp(policy[index] - highest)
+        improve_priors(tree, settings, policy)
     else:
         for index in range(root.width):
             edge = tree.edges[index]

@@ -1,6 +1,9 @@
+import ctypes
 import inspect
 import json
+import os
 import shlex
+import signal
 
 import pytest
 
@@ -28,6 +31,10 @@ def test_help_needs_no_heavy_library(python):
         ("analyze connect4 --agent az:checkpoint=nowhere", "no checkpoint at nowhere"),
         ("analyze missing.py", "cannot read missing.py"),
         ("eval connect4 --agent random --positions missing.tsv", "cannot read missing.tsv"),
+        ("eval connect4 --agent random --positions ~$copy.tsv", "cannot read ~$copy.tsv"),
+        ("check connect4 --perft 30", "limit of about 1,000,000,000,000 sequences"),
+        ("analyze openspiel:breakthrough,rows=99999999999999999999", "OpenSpiel refuses"),
+        pytest.param("compare connect4" + " random" * 101, "from 2 to 100", id="many agents"),
         ("play connect4 --seat 3", "no seat 3"),
         ("play connect4 --level easy --agent mcts", "not both"),
         ("train connect4 --set nonsense=1", "unknown setting"),
@@ -41,6 +48,21 @@ def test_a_mistake_gets_one_line_and_status_2(cli, command, cause, tmp_path, mon
     done = cli(*command.split())
     assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
     assert cause in done.err
+
+
+def test_ctrl_c_in_a_callback_of_the_compiler_is_heard(cli, monkeypatch):
+    def compiling(*_, **__):
+        ctypes.CFUNCTYPE(None)(lambda: signal.default_int_handler(signal.SIGINT, None))()
+        raise RuntimeError("no compiled object yet")
+
+    monkeypatch.setattr("azero.game.check.check", compiling)
+    done = cli("check", "tictactoe")
+    assert (done.status, done.err) == (130, "")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no endless file")
+def test_an_endless_file_is_refused_at_the_limit(cli):
+    assert "limit of 4 MB" in cli("analyze", "connect4", "--record", "/dev/zero").err
 
 
 def test_compare(cli):

@@ -1,18 +1,35 @@
+import contextlib
 import json
 import pickle
 
 import numpy as np
 import pytest
 import safetensors.numpy
+from hypothesis import given
+from hypothesis import strategies as st
+from pydantic import RootModel
 
 import azero
+from azero.networks.finding import shipped_checkpoint
+from azero.storage import save_arrays
+from azero.train.recipe import flatten
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=3), inner),
+    max_leaves=3,
+)
+
+
+def header_of(path):
+    with safetensors.safe_open(path, "numpy") as file:
+        return json.loads(file.metadata()["azero"])
 
 
 def rewritten(source, target, header=None, arrays=None):
-    with safetensors.safe_open(source, "numpy") as file:
-        fields = json.loads(file.metadata()["azero"]) | (header or {})
-    tensors = safetensors.numpy.load_file(source) | (arrays or {})
-    safetensors.numpy.save_file(tensors, target, {"azero": json.dumps(fields)})
+    """A file that is wrong, though its checksum is right."""
+    fields = RootModel[dict](header_of(source) | (header or {}))
+    save_arrays(target, "checkpoint", fields, safetensors.numpy.load_file(source) | (arrays or {}))
 
 
 DAMAGE = {
@@ -22,6 +39,7 @@ DAMAGE = {
         {"w": np.ones(1)}, bad
     ),
     "upgrade azero": lambda good, bad: rewritten(good, bad, {"format": 99}),
+    "train it again": lambda good, bad: rewritten(good, bad, {"format": 1}),
     "damaged checkpoint .ranges": lambda good, bad: rewritten(good, bad, {"ranges": 3}),
     "damaged checkpoint$": lambda good, bad: rewritten(
         good, bad, arrays={"weights/value.bias": np.full(2, np.nan, "f4")}
@@ -42,6 +60,35 @@ def test_a_bad_file_gets_one_clear_line(trained, tmp_path, message):
     with pytest.raises(azero.AzeroError, match=message) as raised:
         azero.load_agent(f"az:checkpoint={tmp_path / 'bad'}", "connect4")
     assert "\n" not in str(raised.value)
+
+
+@given(st.floats(0, 1, exclude_max=True), st.integers(0, 7))
+def test_any_flipped_bit_is_noticed(trained, tmp_path, depth, bit):
+    data = bytearray(trained.checkpoint.read_bytes())
+    data[int(depth**4 * len(data))] ^= 1 << bit  # the header is short, and comes first
+    (tmp_path / "bad").write_bytes(data)
+    with pytest.raises(azero.AzeroError):
+        azero.load_agent(f"az:checkpoint={tmp_path / 'bad'}", "connect4")
+
+
+@given(st.data(), JSON)
+def test_any_header_gives_a_move_or_a_clear_error(trained, connect4, tmp_path, data, value):
+    header = section = header_of(trained.checkpoint)
+    keys = [key for key, _ in flatten(header) if not key.startswith("made.")]
+    *sections, name = data.draw(st.sampled_from([*keys, *header])).split(".", 1)
+    for each in sections:
+        section = section[each]
+    section[name] = value
+    rewritten(trained.checkpoint, tmp_path / "odd", header)
+    with contextlib.suppress(azero.AzeroError):
+        assert azero.analyze(connect4, f"az:sims=9,checkpoint={tmp_path / 'odd'}").best in "1234567"
+
+
+def test_a_graph_for_another_game_is_refused(trained, tmp_path):
+    identity = header_of(shipped_checkpoint("tictactoe"))["game"]
+    rewritten(trained.checkpoint, tmp_path / "odd", {"game": identity})
+    with pytest.raises(azero.AzeroError, match="graph is damaged"):
+        azero.load_agent(f"rollout:policy=network,checkpoint={tmp_path / 'odd'}", "tictactoe")
 
 
 @pytest.mark.parametrize("other", ["tictactoe", "connect4:width=6,height=7"])

@@ -9,7 +9,7 @@ from azero.evaluators.loading import load_evaluator
 from azero.evaluators.onnx import calibrate
 from azero.evaluators.torch import TorchEvaluator, find_device
 from azero.game.contract import Sizes
-from azero.game.identity import probe_positions
+from azero.game.probe import Probe
 from azero.networks.checkpoint import Checkpoint
 from azero.networks.export import export_graph
 from azero.networks.graph import with_weights
@@ -20,7 +20,7 @@ CPU = torch.device("cpu")
 
 @pytest.fixture(scope="module")
 def observations(connect4):
-    return np.array([connect4.observe(p.state) for p in probe_positions(connect4)])
+    return Probe(connect4).observations()
 
 
 @pytest.fixture(scope="module", params=["dense", "conv"])

@@ -72,3 +72,9 @@ def test_a_network_that_does_not_export_runs_in_torch_when_named(train, tmp_path
 def test_a_wrong_network_is_explained(train, name, message):
     with pytest.raises(azero.AzeroError, match=message):
         train(name)
+
+
+def test_a_huge_network_is_refused_before_it_is_made(tmp_path):
+    settings = {"network.width": 4096, "network.blocks": 80}
+    with pytest.raises(azero.AzeroError, match="over the limit of 200,000,000"):
+        azero.train.train("tictactoe", out=tmp_path, settings=settings)

@@ -1,7 +1,19 @@
+import contextlib
+import shlex
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import azero
-from azero.train.recipe import chosen_settings, default_recipe, parse_setting
+from azero.train.recipe import (
+    Recipe,
+    chosen_settings,
+    command_for,
+    default_recipe,
+    flatten,
+    parse_setting,
+)
 
 
 def resolve_recipe(game, config, settings):
@@ -51,6 +63,9 @@ def test_bad_settings_are_refused_with_the_cause(connect4, setting, message):
     [
         ("[netwrok]\nwidth = 3", "network.width"),
         ("seed = ", "not valid TOML"),
+        pytest.param("seed = " + "[" * 5000, "not valid TOML", id="brackets"),
+        pytest.param("seed = " + "9" * 5000, "not valid TOML", id="digits"),
+        pytest.param("#" * 2**21, "limit of 1 MB", id="size"),
         ("minutes = 1\niterations = 1", "not both"),
     ],
 )
@@ -58,3 +73,21 @@ def test_bad_files_are_refused_with_the_cause(connect4, tmp_path, text, message)
     (tmp_path / "bad.toml").write_text(text, encoding="utf-8")
     with pytest.raises(azero.AzeroError, match=message):
         resolve_recipe(connect4, tmp_path / "bad.toml", {})
+
+
+@given(
+    st.sampled_from([key for key, _ in flatten(Recipe().model_dump())]),
+    st.text(st.sampled_from("019.-e_,[]{}=\"' \nnaiftruz"), max_size=8),
+)
+def test_any_value_gives_a_recipe_or_a_clear_error(key, text):
+    with contextlib.suppress(azero.AzeroError):
+        recipe = Recipe().with_settings(dict([parse_setting(f"{key}={text}")]))
+        assert Recipe.model_validate_json(recipe.model_dump_json()) == recipe
+
+
+def test_the_recorded_command_gives_the_recipe_again(connect4):
+    settings = {"selfplay.select": "puct", "selfplay.cache": False, "strength.opponents": [5, 6]}
+    recipe = resolve_recipe(connect4, None, settings | {"iterations": 3})
+    words = shlex.split(command_for(connect4, recipe))
+    assert " ".join(words[:7]) == "azero train connect4 --iterations 3 --seed 0"
+    assert dict(map(parse_setting, words[8::2])) == settings

@@ -8,6 +8,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from filelock import FileLock
 
 import azero
 from azero.errors import NetworkError
-from azero.train import trainer
+from azero.train import publisher
 from azero.train.directory import RunDirectory
 from azero.train.learner import Learner
 
@@ -24,12 +25,12 @@ from azero.train.learner import Learner
 @pytest.fixture(autouse=True)
 def quick(monkeypatch, graphs={}):  # noqa: B006
     """Saves after each iteration, draws nothing, and exports each network just once."""
-    export = trainer.export_graph
+    export = publisher.export_graph
 
     def remembered(module, shape):
         return graphs.get(repr(module)) or graphs.setdefault(repr(module), export(module, shape))
 
-    monkeypatch.setattr(trainer, "export_graph", remembered)
+    monkeypatch.setattr(publisher, "export_graph", remembered)
     monkeypatch.setattr("azero.train.loop.SAVE_SECONDS", 0)
     monkeypatch.setattr("azero.train.loop.draw_run", lambda directory: None)
 
@@ -113,10 +114,8 @@ def test_after_a_failure_at_any_write_the_run_resumes_whole(train, tmp_path, mon
     assert fatal > 10
 
 
-@pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
-def test_the_same_command_resumes_a_killed_process(train, tiny, tmp_path, name):
-    if os.name == "nt":
-        pytest.skip("Windows has no such signals")
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such signal")
+def test_the_same_command_resumes_after_ctrl_c(train, tiny, tmp_path):
     command = [sys.executable, "-m", "azero.train", "connect4", "--iterations=50", "--workers=2"]
     command += [
         f"--out={tmp_path / 'run'}",
@@ -128,14 +127,27 @@ def test_the_same_command_resumes_a_killed_process(train, tiny, tmp_path, name):
         command, stderr=subprocess.PIPE, encoding="utf-8", preexec_fn=listen
     ) as process:
         next(line for line in process.stderr if line.startswith("30%"))
-        process.send_signal(getattr(signal, name))
+        process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.stderr.read()
-    assert process.returncode == {"SIGKILL": -9, "SIGINT": 130}[name]
+    assert process.returncode == 130
     reports = []
     resumed = train(iterations=50, on_report=reports.append)
     assert 50 / 4 <= reports[0].spent.iterations < 50  # there is a save at each quarter
     assert contents(resumed.directory) == contents(train("whole", iterations=50).directory)
     assert not list(resumed.directory.rglob("*.partial"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks a process that has loaded torch")
+def test_a_run_that_is_killed_at_random_moments_ends_as_an_unbroken_one(python, tiny, tmp_path):
+    kills = os.environ.get("KILLS", "10")
+    python(Path(__file__).with_name("killed_often.py"), kills, json.dumps(tiny), timeout=1800)
+    whole, runs = contents(tmp_path / "whole"), list(tmp_path.glob("killed-*"))
+    assert runs
+    for run in runs:
+        assert contents(run) == whole
+        assert [row["iteration"] for row in metrics(run)] == list(range(1, 9))
+        assert not list(run.rglob("*.partial"))
+        assert azero.analyze("connect4", f"az:sims=9,checkpoint={run}").best
 
 
 def test_a_finished_run_is_left_alone_and_can_be_extended_with_a_fresh_decay(train):

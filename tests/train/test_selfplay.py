@@ -1,3 +1,4 @@
+import functools
 import itertools
 import math
 
@@ -7,7 +8,7 @@ import pytest
 import toys
 
 import azero
-from azero.train.moves import END, Moves
+from azero.train.moves import END, WHOLE, Moves
 from azero.train.recipe import Replay, SelfPlay
 from azero.train.replay import ReplayWindow
 from azero.train.samples import ILLEGAL, value_targets
@@ -79,6 +80,24 @@ def test_with_exact_values_the_targets_are_the_minimax_values_under_every_symmet
         assert np.flatnonzero(policy != ILLEGAL).tolist() == minimax.moves(board)
         assert set(np.flatnonzero(policy > 0)) <= set(minimax.good_moves(board))
         assert policy.clip(0).sum() == pytest.approx(1, abs=1e-3)
+
+
+@pytest.mark.parametrize("sharpness", [0.1, 0.2])
+def test_a_good_move_is_learned_as_if_every_move_were_tried(sharpness):
+    """Only 16 of the 64 moves get a visit. The first is worth 0.1, and the others 0."""
+    names = [f"after {n}" for n in range(64)]
+    nodes = {"start": toys.choice(0, *names), **{name: toys.choice(1, "end") for name in names}}
+    game = toys.PlainGraph(nodes | {"end": toys.end(0, 0)})
+
+    def evaluator(observations):
+        is_good = observations @ 2 ** np.arange(toys.BITS) == game.numbers["after 0"]
+        return np.zeros((len(observations), 64)), np.outer(is_good, [-0.1, 0.1])
+
+    options = {"select": "gumbel", "simulations": 16, "solver": False, "sharpness": sharpness}
+    moves = self_play(game, evaluator, 4000, boards=64, **options).finished
+    shares = moves.shares.reshape(-1, 64 + 1)[:, 0] / WHOLE
+    odds = math.exp(sharpness * 51 * 0.1)  # the paper's target, with one visit each
+    assert shares.mean() == pytest.approx(odds / (63 + odds), rel=0.1)
 
 
 def test_returns_mix_search_values_and_stop_at_an_exploratory_move():
@@ -173,3 +192,13 @@ def test_ownership_targets_are_the_end_of_the_game_as_the_mover_sees_it():
     drawn = window.sample(500, np.random.default_rng(0))
     for observation, held in zip(drawn.observations, drawn.ownership, strict=True):
         assert (np.append(observation, held) + 0).tobytes() in expected
+
+
+def test_an_outcome_is_blended_with_the_share_of_the_board():
+    game = azero.load_game("go:size=5,komi=0.5")
+    moves = self_play(game, lambda x: (np.zeros((len(x), 26)), np.zeros((len(x), 2))), 500).finished
+    ReplayWindow(game, Replay(margin_weight=0.5)).blend_margins(moves, 0.5)
+    for actions, values in zip(games_in(moves), moves.values[moves.action == END], strict=True):
+        end = functools.reduce(azero.Position.play, actions[:-1], azero.Position(game))
+        first = 0.75 * end.outcome[0] + 0.25 * (game.lead(end.state) + 0.5) / 25
+        assert values == pytest.approx([first, -first], abs=1e-6)
