@@ -1,6 +1,7 @@
-"""Train Connect Four from scratch for several seeds, and measure each agent.
+"""Train Connect Four from scratch for several budgets and seeds, and measure each agent.
 
-    python benchmarks/time_to_strength.py POSITIONS.tsv [--minutes 5] [--set KEY=VALUE ...]
+    python benchmarks/time_to_strength.py POSITIONS.tsv [--minutes 1 2 5] [--seeds 3]
+                                          [--plot FILE.png] [--set KEY=VALUE ...]
 
 It runs the commands as a user would, and keeps the runs under `runs/`. Peak memory needs
 Linux or macOS.
@@ -14,7 +15,9 @@ from pathlib import Path
 
 from timing import azero_command, fresh_run_folder, json_of, megabytes, output_of
 
-HEADER = "seed  wall s  mistakes  network alone  score against mcts  peak MB so far"
+from azero.plots import Curve, Plot, draw
+
+HEADER = "minutes  seed  wall s  mistakes  network alone  score against mcts  peak MB so far"
 
 
 def measure(
@@ -34,24 +37,40 @@ def measure(
     return [wall, *rates, match["pairs"][0]["score"], peak]
 
 
-def show(label: object, row: list[float]) -> None:
-    print("{:<6}{:>6.0f}{:>10.2%}{:>15.2%}{:>20.1%}{:>16.0f}".format(label, *row), flush=True)
+def show(minutes: float, seed: object, row: list[float]) -> None:
+    line = "{:<9g}{:<6}{:>6.0f}{:>10.2%}{:>15.2%}{:>20.1%}{:>16.0f}"
+    print(line.format(minutes, seed, *row), flush=True)
+
+
+def figure(medians: dict[float, list[float]]) -> bytes:
+    curves = [
+        Curve.plain(label, list(medians), [100 * row[column] for row in medians.values()])
+        for column, label in ((2, "the network alone"), (1, "600 simulations"))
+    ]
+    curves.append(Curve.plain("AlphaZero.jl, 15 GPU hours", [], [2.05]))
+    return draw("Connect Four from scratch", [Plot("", "minutes", "mistakes, %", curves)])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("positions")
-    parser.add_argument("--minutes", type=float, default=5)
+    parser.add_argument("--minutes", type=float, nargs="+", default=[5])
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--plot", type=Path)
     arguments, options = parser.parse_known_args()
-    folder = fresh_run_folder("time-to-strength")
+    folder, medians = fresh_run_folder("time-to-strength"), {}
     print(HEADER)
-    rows = []
-    for seed in range(arguments.seeds):
-        run = folder / f"seed-{seed}"
-        rows.append(measure(arguments.positions, run, arguments.minutes, seed, options))
-        show(seed, rows[-1])
-    show("median", [statistics.median(column) for column in zip(*rows, strict=True)])
+    for minutes in arguments.minutes:
+        rows = []
+        for seed in range(arguments.seeds):
+            run = folder / f"minutes-{minutes:g}-seed-{seed}"
+            rows.append(measure(arguments.positions, run, minutes, seed, options))
+            show(minutes, seed, rows[-1])
+        medians[minutes] = [statistics.median(column) for column in zip(*rows, strict=True)]
+        if arguments.seeds > 1:
+            show(minutes, "median", medians[minutes])
+    if arguments.plot:
+        arguments.plot.write_bytes(figure(medians))
 
 
 if __name__ == "__main__":

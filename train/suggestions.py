@@ -20,6 +20,8 @@ def suggest_settings(game: Game[Any]) -> dict[str, Any]:
         "selfplay.select": "gumbel",
         "selfplay.simulations": 16,
         "selfplay.exploration": 1.2,
+        # Each of Gumbel's targets sharpens the last, until search no longer tries the other moves.
+        "selfplay.softness": 1.25,
         "selfplay.opening_moves": min(round(probe.length / 4), 10),
         "play.softness": 1.5,
         "replay.reuse": 2,
@@ -28,8 +30,11 @@ def suggest_settings(game: Game[Any]) -> dict[str, Any]:
         "learner.learning_rate": 0.005,
     }
     if probe.width < MANY_MOVES:
-        # Each of Gumbel's targets sharpens the last, until search no longer tries the other moves.
-        settings |= {"selfplay.softness": 1.25, "play.softness": 2}
+        settings["play.softness"] = 2
+    else:
+        # A target moves the priors only a little from those that played the game. Among many moves
+        # that takes many rounds, so the steps must be bold, and old games soon forgotten.
+        settings |= {"selfplay.sharpness": 0.3, "replay.fraction": 0.08}
     if not isinstance(game, CompiledGame):  # positions come slowly
         settings |= {
             "selfplay.positions": 4096,

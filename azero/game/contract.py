@@ -136,7 +136,8 @@ class Game(ABC, Generic[State]):
         """At the end of a game, for each seat, a plane like the first of its observation: 1 where
         the seat has won the cell, -1 where another has, and 0 elsewhere.
 
-        Foreseeing this teaches a network far more from each game than the outcome does.
+        Foreseeing this teaches a network far more from each game than the outcome does. Early in
+        training, the seats also play for a greater share.
         """
         raise NotImplementedError
 

@@ -68,6 +68,10 @@ class Position:
         position.turn = seats[marks[-1]]
         return position
 
+    def __repr__(self) -> str:
+        board = "" if self.origin.is_start else " from a board that was set up"
+        return f"<Position of {self.game.spec}{board} after {' '.join(self.moves)!r}>"
+
     @property
     def is_over(self) -> bool:
         return self.seat == OVER

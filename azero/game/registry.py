@@ -60,6 +60,9 @@ def load_game(game: str | Game[Any]) -> Game[Any]:
             path = user_path(name) if name.endswith(".py") else None
             options = parse_spec(game)[1]
             game = _build(game_class(name), path.stem if path else name.lower(), path, options)
+    elif not isinstance(game, Game):
+        hint = f"{game.__name__}()" if isinstance(game, type) else "a spec or a Game object"
+        raise AzeroError(f"{game!r} is not a game; give {hint}")
     _check_sizes(game)
     return game
 

@@ -74,3 +74,12 @@ def test_a_cycle_is_cut_off_as_a_draw(graph):
 def test_history_forbids_a_repeat(kind):
     assert Position(kind(toys.KO)).play(0).legal == (1,)
     assert azero.check(kind(toys.KO), perft=3).perft == (1, 1, 0)
+
+
+def test_a_position_shows_its_game_and_moves(connect4):
+    assert repr(Position(connect4).after("443")) == "<Position of connect4 after '4 4 3'>"
+
+
+def test_a_class_is_not_taken_for_its_game(connect4):
+    with pytest.raises(AzeroError, match=r"give ConnectFour\(\)"):
+        azero.analyze(type(connect4))
