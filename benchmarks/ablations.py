@@ -56,7 +56,7 @@ VARIANTS = {
     "no-openings": Variant({"selfplay.opening_moves": 0}),
     "no-symmetry": Variant({"replay.symmetries": False}),
     "no-cache": Variant({"selfplay.cache": False}),
-    "no-int8": Variant(patch=("azero.evaluators.onnx.MAX_MEAN_ERROR", 0)),
+    "no-int8": Variant(patch=("azero.evaluators.onnx.MAX_VALUE_ERROR", 0)),
     "no-muon": Variant(patch=("azero.train.learner.NARROWEST_FOR_MUON", 10**9)),
 }
 

@@ -1,14 +1,15 @@
 """What self-play costs besides the network, and what a second worker adds.
 
-    python benchmarks/selfplay.py [GAME]
+    python benchmarks/selfplay.py [GAME] [CHECKPOINT]
 
-It uses the game's recipe and the network that ships.
+It uses the game's recipe and the network that ships, unless another is named.
 """
 
 import math
 import statistics
 import sys
 from functools import partial
+from pathlib import Path
 
 from timing import median_seconds
 
@@ -24,7 +25,8 @@ ROUNDS = 7
 
 def main() -> None:
     game = azero.load_game(sys.argv[1] if len(sys.argv) > 1 else "connect4")
-    evaluator, recipe = trained_evaluator(game, None), default_recipe(game).selfplay
+    checkpoint = Path(sys.argv[2]) if sys.argv[2:] else None
+    evaluator, recipe = trained_evaluator(game, checkpoint), default_recipe(game).selfplay
     order = Order(recipe.positions // 2, math.inf, 0, Moves.blank(0, 0, game.seats))
     print("cache  simulations/s  µs a simulation besides the network  two workers against one")
     for cache in (False, True):

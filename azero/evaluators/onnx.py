@@ -17,8 +17,9 @@ import onnxruntime
 
 onnxruntime.disable_telemetry_events()  # in case the user's program loaded it first
 
-MAX_MEAN_ERROR = 0.04
-"""Int8 is used only if it moves the priors (in total variation) and the values by less."""
+MAX_PRIOR_ERROR, MAX_VALUE_ERROR = 0.1, 0.04
+"""Int8 is used only if it moves the priors (in total variation) and the values by less, on average.
+Search corrects priors, but has to believe values."""
 
 
 class OnnxEvaluator:
@@ -55,7 +56,8 @@ def calibrate(model: onnx.ModelProto, observations: Array) -> OnnxEvaluator:
         evaluator = OnnxEvaluator(model, ranges)
         rounded_logits, rounded_values = evaluator(observations)
         policy_error = np.abs(_softmax(logits) - _softmax(rounded_logits)).sum(axis=1).mean() / 2
-        if max(policy_error, np.abs(values - rounded_values).mean()) < MAX_MEAN_ERROR:
+        value_error = np.abs(values - rounded_values).mean()
+        if policy_error < MAX_PRIOR_ERROR and value_error < MAX_VALUE_ERROR:
             return evaluator
     return OnnxEvaluator(model)
 

@@ -2,13 +2,14 @@ import minimax
 import pytest
 
 import azero
+from azero.game.registry import built_in_games
 from azero.networks.checkpoint import Checkpoint
 from azero.networks.finding import shipped_checkpoint
 
-OTHERS = ["hex", "hex:swap=true", "kalah", "othello", "pig"]
+OTHERS = ["go", "gomoku", "hex", "hex:swap=true", "kalah", "othello", "pig"]
 
 
-@pytest.mark.parametrize("name", ["connect4", "tictactoe", *OTHERS])
+@pytest.mark.parametrize("name", [*built_in_games(), "hex:swap=true"])
 def test_a_shipped_agent_is_small_and_says_how_it_was_made(name):
     path = shipped_checkpoint(name)
     assert path.stat().st_size <= 4_000_000
@@ -36,7 +37,8 @@ def test_the_connect_four_agent_opens_in_the_middle_and_beats_rollouts():
 
 @pytest.mark.parametrize("name", OTHERS)
 def test_a_shipped_network_alone_beats_a_small_search(name):
-    (pair,) = azero.compare(name, ["az:sims=0", "mcts:sims=20"], games=100).pairs
+    games = 20 if name in ("go", "gomoku") else 100
+    (pair,) = azero.compare(name, ["az:sims=0", "mcts:sims=20"], games=games).pairs
     assert pair.score_low > 0.5
 
 
