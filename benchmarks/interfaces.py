@@ -4,7 +4,8 @@
 
 A command is timed as a whole process, after a first run that may compile. Its function is timed
 in a process that has called it before. `growth` is how much faster the function's time grows than
-the work, so 1 is in proportion. It needs Linux or macOS.
+the work, so 1 is in proportion. A peak is never below this script's own memory, which a child
+process starts from. It needs Linux or macOS.
 """
 
 import argparse
