@@ -4,6 +4,7 @@ import hashlib
 import io
 import os
 import sys
+import tempfile
 import types
 import uuid
 from pathlib import Path
@@ -18,6 +19,12 @@ USER_MODULE = "azero_file_"
 def user_path(path: str | Path) -> Path:
     """A path as the user typed it. A `~` that names no home, as in `~$copy.tsv`, is a letter."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def make_writable_folder(path: Path) -> None:
+    """Make a folder if need be, and raise `OSError` now if files cannot be written in it."""
+    path.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=path).close()
 
 
 def write_atomically(path: Path, data: bytes) -> None:

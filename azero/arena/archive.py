@@ -1,19 +1,17 @@
 """A folder of numbered records, one for each game of a match."""
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from azero.agents.base import Agent
 from azero.arena.match import Played
-from azero.files import write_new
+from azero.files import make_writable_folder, write_new
 from azero.records import Record, format_record, suffix_for
 
 
 class Archive:
     def __init__(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()  # fail now, and not after hours of play
+        make_writable_folder(folder)  # fail now, and not after hours of play
         self._folder = folder
 
     def save(self, agents: Sequence[Agent], played: Sequence[Played]) -> None:

@@ -1,11 +1,10 @@
 """The file that the figure of a comparison goes to."""
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from azero.errors import AzeroError
-from azero.files import user_path, write_new
+from azero.files import make_writable_folder, user_path, write_new
 from azero.plots import Plot, Ranking, draw
 
 KINDS = ("png", "svg", "pdf")
@@ -21,8 +20,7 @@ class FigureFile:
             raise AzeroError(f"cannot draw {path}; end its name in .{' or .'.join(KINDS)}")
         if path.exists():
             raise AzeroError(f"{path} already exists; choose another name")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=path.parent).close()
+        make_writable_folder(path.parent)
 
     def write(self, title: str, plots: Sequence[Plot | Ranking]) -> None:
         write_new(self._path, draw(title, plots, self._kind))

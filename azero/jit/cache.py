@@ -13,7 +13,6 @@ import logging
 import os
 import pickle
 import sys
-import tempfile
 import types
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -26,7 +25,7 @@ from numba.core import compiler, serialize, sigutils
 from numba.core.caching import NullCache
 from numba.core.runtime import rtsys
 
-from azero.files import write_atomically
+from azero.files import make_writable_folder, write_atomically
 
 _LIBRARIES = {"numba", "numpy", "llvmlite", *sys.stdlib_module_names} - {"__main__"}
 
@@ -125,8 +124,7 @@ def _digest(parts: list[object]) -> bytes:
 @functools.cache
 def _announce_compilation() -> None:
     try:
-        cache_folder().mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=cache_folder()).close()
+        make_writable_folder(cache_folder())
         sequel = "This happens only once."
     except OSError:
         sequel = f"{cache_folder()} cannot be written; set AZERO_CACHE_DIR to compile only once."
