@@ -12,6 +12,7 @@ from azero.game.check import require_sound
 from azero.game.contract import Game
 from azero.game.identity import Identity
 from azero.game.registry import load_game
+from azero.jit import Array
 from azero.networks.finding import Trainable, default_run
 from azero.threads import count_workers
 
@@ -19,8 +20,9 @@ from .cluster import Cluster
 from .directory import RunDirectory, RunState
 from .dyna2 import PatternMethod
 from .loop import Loop
+from .method import Method
 from .moves import MAX_TRAINING_ACTIONS
-from .recipe import BUDGETS, chosen_settings, default_recipe
+from .recipe import BUDGETS, Recipe, chosen_settings, default_recipe
 from .report import Report, Result
 from .scaling import scaled
 from .schedule import Schedule, Spent
@@ -62,38 +64,26 @@ def train(
         on_report: Called as the run starts, and after each iteration.
     """
     game, cores = load_game(game), count_workers(workers)
-    if game.actions > MAX_TRAINING_ACTIONS:
-        raise AzeroError(f"training takes games of up to {MAX_TRAINING_ACTIONS:,} actions")
+    _require_trainable(game)
     flags = {"agent": agent, "minutes": minutes, "iterations": iterations, "seed": seed}
-    overrides = {**(settings or {}), **{k: v for k, v in flags.items() if v is not None}}
-    if network is not None:
-        name = network if isinstance(network, str) else getattr(network, "__name__", "Net")
-        overrides |= {"network.kind": "custom", "network.name": name.rpartition(":")[2]}
-    require_sound(game)
-    chosen = chosen_settings(user_path(config) if config else None, overrides)
+    chosen = _chosen(config, settings or {}, flags, network)
     default = default_recipe(game, chosen.get("agent"))
     recipe = default.with_settings(chosen)
     if recipe.agent == "dyna2" and (network is not None or ray is not None):
         raise AzeroError("dyna2 takes neither --network nor --ray; leave them or --agent out")
     directory = RunDirectory(user_path(out or default_run(game, recipe.agent)))
 
-    with directory.claimed():
-        saved, arrays = directory.load() or (None, None)
-        if saved is not None and saved.spent.iterations > 0:
-            state = _resumed(saved, Identity.of(game), chosen, directory)
-        else:
-            arrays = None  # there is nothing to lose in a run that never finished an iteration
-            schedule = Schedule(minutes=recipe.minutes, iterations=recipe.iterations)
-            state = RunState(
-                game=Identity.of(game), recipe=recipe, schedule=schedule, spent=Spent()
-            )
+    with directory.claimed(), contextlib.ExitStack() as stack:
+        state, arrays = _taken_up(directory, Identity.of(game), recipe, chosen)
         progress = state.schedule.progress(state.spent)
+        if progress >= 1:
+            return _result(directory, state, trained=False)
         starting = Report(directory.path, progress, math.nan, state.spent.model_copy(), {})
-        if progress < 1 and state.recipe.agent == "dyna2":
+        method: Method
+        if state.recipe.agent == "dyna2":
             on_report(starting)
             method = PatternMethod(game, state.recipe, arrays, cores)
-            Loop(game, directory, state, method).run(on_report)
-        elif progress < 1:
+        else:
             # Torch takes seconds to import, so every mistake that can be is refused before this.
             from azero.evaluators.torch import find_device
             from azero.networks.modules import find_factory
@@ -102,30 +92,59 @@ def train(
 
             factory = None if network is None else find_factory(network)
             processor = find_device(device)
-            with contextlib.ExitStack() as stack:
-                cluster = None if ray is None else stack.enter_context(Cluster(ray, cores))
-                has_gpu = processor.type != "cpu" and cluster is None
-                if arrays is None:
-                    players = cores if cluster is None else cluster.size
-                    state.recipe = scaled(default, game, has_gpu, players, chosen)
-                if cluster is None:
-                    staffing = staff(game, state.recipe, has_gpu, cores)
-                    stack.enter_context(staffing.crew)
-                else:
-                    staffing = staff_cluster(cluster, cores)
-                on_report(starting)
-                stack.enter_context(torch_on(staffing.learner_threads))
-                learning = NetworkMethod(
-                    game, directory, state, arrays, factory, processor, cores, staffing
-                )
-                Loop(game, directory, state, learning).run(on_report)
-    return Result(
-        directory.path,
-        directory.checkpoint,
-        state.spent,
-        progress < 1,
-        f"{state.recipe.agent}:checkpoint={directory.path}",
-    )
+            cluster = None if ray is None else stack.enter_context(Cluster(ray, cores))
+            has_gpu = processor.type != "cpu" and cluster is None
+            if arrays is None:
+                players = cores if cluster is None else cluster.size
+                state.recipe = scaled(default, game, has_gpu, players, chosen)
+            if cluster is None:
+                staffing = staff(game, state.recipe, has_gpu, cores)
+                stack.enter_context(staffing.crew)
+            else:
+                staffing = staff_cluster(cluster, cores)
+            on_report(starting)
+            stack.enter_context(torch_on(staffing.learner_threads))
+            method = NetworkMethod(
+                game, directory, state, arrays, factory, processor, cores, staffing
+            )
+        Loop(game, directory, state, method, default).run(on_report)
+    return _result(directory, state, trained=True)
+
+
+def _require_trainable(game: Game[Any]) -> None:
+    if game.actions > MAX_TRAINING_ACTIONS:
+        raise AzeroError(f"training takes games of up to {MAX_TRAINING_ACTIONS:,} actions")
+    require_sound(game)
+
+
+def _chosen(
+    config: str | Path | None,
+    settings: Mapping[str, Any],
+    flags: Mapping[str, Any],
+    network: "str | NetworkFactory | None",
+) -> dict[str, Any]:
+    overrides = {**settings, **{key: value for key, value in flags.items() if value is not None}}
+    if network is not None:
+        name = network if isinstance(network, str) else getattr(network, "__name__", "Net")
+        overrides |= {"network.kind": "custom", "network.name": name.rpartition(":")[2]}
+    return chosen_settings(user_path(config) if config else None, overrides)
+
+
+def _taken_up(
+    directory: RunDirectory, game: Identity, recipe: Recipe, chosen: Mapping[str, Any]
+) -> tuple[RunState, dict[str, Array] | None]:
+    """The saved run and its arrays, or else a new run."""
+    saved, arrays = directory.load() or (None, None)
+    # There is nothing to lose in a run that never finished an iteration.
+    if saved is not None and saved.spent.iterations > 0:
+        return _resumed(saved, game, chosen, directory), arrays
+    schedule = Schedule(minutes=recipe.minutes, iterations=recipe.iterations)
+    return RunState(game=game, recipe=recipe, schedule=schedule, spent=Spent()), None
+
+
+def _result(directory: RunDirectory, state: RunState, trained: bool) -> Result:
+    agent = f"{state.recipe.agent}:checkpoint={directory.path}"
+    return Result(directory.path, directory.checkpoint, state.spent, trained, agent)
 
 
 def _resumed(

@@ -1,9 +1,11 @@
 """`azero train`: the training function with a display, and what to do next."""
 
+import errno
 import sys
 from typing import Any
 
 from azero.cli.output import command_line, duration
+from azero.errors import AzeroError
 
 from .api import train
 from .display import Display
@@ -19,6 +21,10 @@ def run(game: str, settings: list[str], **options: Any) -> None:
     except KeyboardInterrupt:
         print("Stopped. The same command resumes from the last save.", file=sys.stderr)
         raise
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        raise AzeroError("the disk is full; make room, and the same command resumes") from error
     print(_summary(result))
     agent = result.agent + (f",network={options['network']}" if options["network"] else "")
     print(f"\nPlay it:     {command_line('azero', 'play', game, '--agent', agent)}")

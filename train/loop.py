@@ -13,17 +13,15 @@ from .directory import RunDirectory, RunState
 from .figure import draw_run
 from .method import Method
 from .metrics import MetricsLog
-from .recipe import command_for
+from .recipe import Recipe, command_for
 from .report import Report
-from .strength import StrengthTest
+from .strength import SHARE, StrengthTest
 
 SAVE_SECONDS = 5.0
 """A save follows the first iteration that ends this long after the last save."""
 SELFPLAY_SECONDS = 8.0
 FEWEST_ITERATIONS = 30
 """A run that is budgeted in minutes cuts self-play short to keep to these two."""
-STRENGTH_SHARE = 0.05
-"""It also skips strength tests while they have taken more than this share of its time."""
 SNAPSHOTS = 4
 
 
@@ -31,10 +29,15 @@ class Loop:
     """Takes a run from its saved state, if it has one, to the end of its schedule."""
 
     def __init__(
-        self, game: Game[Any], directory: RunDirectory, state: RunState, method: Method
+        self,
+        game: Game[Any],
+        directory: RunDirectory,
+        state: RunState,
+        method: Method,
+        default: Recipe,
     ) -> None:
         self._directory, self._state, self._method = directory, state, method
-        self._command = command_for(game, state.recipe)
+        self._command = command_for(game, state.recipe, default)
         directory.save(state, method.state()[0])
         directory.save_recipe(state.recipe)
         self._strength = StrengthTest(game, state.recipe.strength, method.threads)
@@ -52,7 +55,9 @@ class Loop:
                 before, progress = progress, self._progress()
                 if self._is_time_for_a_test(before, progress):
                     metrics |= self._strength.run(
-                        self._method.agent(state.recipe.strength.simulations)
+                        self._method.agent(state.recipe.strength.simulations),
+                        spent.seconds,
+                        metrics.get("speed/simulations_per_second", math.inf),
                     )
                 totals = {
                     f"run/{k}": v for k, v in spent.model_dump(exclude={"iterations"}).items()
@@ -73,7 +78,7 @@ class Loop:
 
     def _is_time_for_a_test(self, before: float, progress: float) -> bool:
         state = self._state
-        is_affordable = self._strength.seconds <= STRENGTH_SHARE * state.spent.seconds
+        is_affordable = self._strength.seconds <= SHARE * state.spent.seconds
         is_due = _passes_a_mark(before, progress, state.recipe.strength.tests)
         return is_due and (is_affordable or progress >= 1 or state.schedule.minutes is None)
 

@@ -131,12 +131,12 @@ def default_recipe(game: Game[Any], agent: object = "az") -> Recipe:
     return recipe
 
 
-def command_for(game: Game[Any], recipe: Recipe) -> str:
-    """The command that trains by this recipe."""
+def command_for(game: Game[Any], recipe: Recipe, default: Recipe) -> str:
+    """The command that trains by `recipe`, in a game whose own is `default`."""
     words = ["azero", "train", game.spec, *(["--agent", "dyna2"] * (recipe.agent == "dyna2"))]
     budget = f"minutes {recipe.minutes:g}" if recipe.minutes else f"iterations {recipe.iterations}"
     words += f"--{budget} --seed {recipe.seed}".split()
-    for key, (_, value) in default_recipe(game, recipe.agent).differences(recipe).items():
+    for key, (_, value) in default.differences(recipe).items():
         if "." in key:
             words += "--set", f"{key}={value if isinstance(value, str) else json.dumps(value)}"
     return shlex.join(words)

@@ -57,9 +57,8 @@ class ReplayWindow:
 
     def blend_margins(self, moves: Moves, factor: float) -> None:
         """Change the outcomes of finished games, by this share of the recipe's margin weight."""
-        if owned_cells(self._game):
-            store = StateStore(self._game, 0)
-            blend_margins(store.states, moves, factor * self._recipe.margin_weight)
+        if owned_cells(self._game) and (weight := factor * self._recipe.margin_weight):
+            blend_margins(StateStore(self._game, 0).states, moves, weight)
 
     def add(self, iteration: int, moves: Moves) -> None:
         self.shards[iteration] = Shard(self._game, moves, self._recipe.outcome_weight)

@@ -16,21 +16,34 @@ from .report import STRENGTH
 LONGEST_MATCH = 4.0
 """Seconds. In a game with slow rollouts, opponents are cut by tens until their matches fit."""
 TRIAL_SIMULATIONS = 10
+SHARE = 0.05
+"""The share of a run's time that tests may take. A slow agent plays fewer games to keep to it."""
+FEWEST_GAMES = 6
 
 
 class StrengthTest:
     def __init__(self, game: Game[Any], recipe: Strength, threads: int) -> None:
         self._game, self._recipe, self._threads = game, recipe, threads
+        self._length = Probe(game).length if recipe.tests else 0
         self._opponents = self._affordable_opponents() if recipe.tests else []
         self.seconds = 0.0
         """The time that tests have taken."""
 
-    def run(self, agent: Agent) -> dict[str, float]:
-        """The score against rollout MCTS at each budget, on the same openings every time."""
-        started, game, scores = time.perf_counter(), self._game, {}
+    def run(self, agent: Agent, run_seconds: float, rate: float) -> dict[str, float]:
+        """The score against rollout MCTS at each budget, on the same openings every time.
+
+        `rate` is the agent's simulations a second, if that is known, and otherwise infinite.
+        """
+        started, game, recipe = time.perf_counter(), self._game, self._recipe
+        seconds_a_game = self._length / game.seats * recipe.simulations / rate
+        allowed = max(LONGEST_MATCH, SHARE * run_seconds / max(1, len(self._opponents)))
+        games = recipe.games
+        while games * seconds_a_game > allowed and games >= 2 * FEWEST_GAMES:
+            games //= 2
+        scores: dict[str, float] = {"strength/games": games}
         for sims in self._opponents:
             agents = [agent, RolloutMCTS(game, sims=sims)]
-            result = compare(game, agents, games=self._recipe.games, workers=self._threads)
+            result = compare(game, agents, games=games, workers=self._threads)
             scores[f"{STRENGTH}{sims}"] = result.pairs[0].score
         self.seconds += time.perf_counter() - started
         return scores
@@ -47,7 +60,7 @@ class StrengthTest:
             trial.run()
             timings.append((time.perf_counter() - started) / TRIAL_SIMULATIONS)
         # The opponent makes half of the moves, and its rollouts are half as long on average.
-        moves = self._recipe.games * Probe(game).length / 4
+        moves = self._recipe.games * self._length / 4
         affordable = max(TRIAL_SIMULATIONS, LONGEST_MATCH * self._threads / moves / min(timings))
         opponents = set()
         for sims in self._recipe.opponents:

@@ -79,7 +79,7 @@ class Trainer:
         self.publish(iteration)
         self._foreman.warm_up(self.publisher.evaluator)
         empty = ReplayWindow(self._game, self._recipe.replay)
-        empty.blend_margins(nothing := Moves.blank(0, 0, self._game.seats), 0.0)
+        empty.blend_margins(nothing := Moves.blank(0, 0, self._game.seats), 1.0)
         empty.add(0, nothing)
         empty.sample(0, self._rng("nothing", 0))
         self._resumed_at: int | None = iteration

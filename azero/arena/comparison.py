@@ -11,7 +11,7 @@ from azero.arena.figure import FigureFile
 from azero.arena.pairs import DEFAULT_GAMES, Matches, Pair, points_by_opening
 from azero.arena.ratings import rate_round_robin
 from azero.arena.sequential import DEFAULT_ELO, MOST_GAMES, SequentialTest, Sprt
-from azero.errors import AzeroError, require_range
+from azero.errors import AzeroError
 from azero.game.contract import Game
 from azero.game.registry import load_game
 from azero.plots import Curve, Plot, Ranking
@@ -75,7 +75,8 @@ def compare(
     game = load_game(game)
     if isinstance(agents, str) or len(agents) < 2:
         raise AzeroError("compare needs a list of at least two agents, such as az and mcts")
-    require_range("the number of agents", len(agents), 2, MAX_AGENTS)
+    if len(agents) > MAX_AGENTS:
+        raise AzeroError(f"compare takes at most {MAX_AGENTS} agents, not {len(agents)}")
     if sprt and len(agents) > 2:
         raise AzeroError(f"the sequential test is for two agents, not {len(agents)}")
     test = SequentialTest(*(DEFAULT_ELO if sprt is True else sprt), game.seats) if sprt else None

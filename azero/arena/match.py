@@ -140,7 +140,7 @@ def _move_all(agent: Agent, index: int, playing: dict[int, Played]) -> None:
 def require_legal(agent: Agent, position: Position, action: int | Forfeit) -> None:
     if isinstance(action, Forfeit):
         raise action
-    if action not in position.legal:
+    if not position.allows(action):
         raise AzeroError(f"{agent} chose the action {action!r}, which is not in position.legal")
 
 

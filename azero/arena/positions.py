@@ -12,7 +12,6 @@ from azero.files import read_text
 from azero.game.contract import PASS, Game
 from azero.game.position import Position
 
-MAX_BYTES = 64 * 2**20
 COLUMNS = ("moves", "good", "group")
 
 
@@ -25,7 +24,7 @@ class Problem(NamedTuple):
 
 def read_problems(game: Game[Any], path: Path) -> list[Problem]:
     """Every row of the file. Tabs separate the columns; so may commas or semicolons."""
-    lines = io.StringIO(read_text(path, MAX_BYTES)).readlines()
+    lines = io.StringIO(read_text(path)).readlines()
     above, delimiter, header = _find_header(path, lines)
     rows = csv.reader(lines[above + 1 :], delimiter=delimiter, skipinitialspace=True, strict=True)
     start, problems = Position(game), []

@@ -6,11 +6,11 @@ import traceback
 from dataclasses import dataclass
 from typing import Any
 
-from azero.errors import RulesError, require_range, summary
+from azero.errors import AzeroError, RulesError, require_range, summary
 from azero.game import clauses
 from azero.game.contract import CHANCE, OVER, Game
 from azero.game.grid import Symmetry
-from azero.game.perft import TooDeep
+from azero.game.perft import MAX_SEQUENCES, is_countable
 from azero.game.perft import perft as count_sequences
 from azero.game.position import Position
 from azero.game.registry import load_game
@@ -41,7 +41,13 @@ class CheckResult:
 def check(game: str | Game[Any], *, perft: int = 0, seed: int = 0) -> CheckResult:
     """Play random games, testing every rule in every position; then count `perft` moves deep."""
     require_range("the perft depth", perft, 0, 1000)
-    return _Checker(game, seed).run(GAMES, SECONDS, perft)
+    result = _Checker(game, seed).run(GAMES, SECONDS, perft)
+    if perft and result.ok and result.perft is None:
+        raise AzeroError(
+            f"at depth {perft}, {result.game} is over the limit of about {MAX_SEQUENCES:,} "
+            "sequences; lower the perft depth"
+        )
+    return result
 
 
 def require_sound(game: Game[Any]) -> None:
@@ -69,11 +75,11 @@ class _Checker:
                 seconds,
             )
             self._moves = []
-            counts = count_sequences(game, depth) if depth else None
+            counts = count_sequences(game, depth) if depth and is_countable(game, depth) else None
         except RulesError as error:
             problem = str(error)
         except Exception as error:
-            if isinstance(self._game, str) or isinstance(error, TooDeep):
+            if isinstance(self._game, str):
                 raise  # the request was wrong, not the game
             line = _line_at_fault(error, self._game)
             problem = f"{_rule_at_fault(error)} raised {summary(error)}{line}"

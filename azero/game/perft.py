@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from azero.errors import AzeroError
 from azero.game import states as rules
 from azero.game.contract import OVER, Game
 from azero.game.position import Position
@@ -19,13 +18,8 @@ MAX_SEQUENCES = 10**12
 TRIAL_GAMES = 20
 
 
-class TooDeep(AzeroError):
-    """The count would never finish."""
-
-
 def perft(game: Game[Any], depth: int) -> tuple[int, ...]:
     """The number of sequences of each length from 1 to `depth`. Chance's outcomes are moves."""
-    require_countable(game, depth)
     store = StateStore(game, depth)
     store.put(FIRST_FREE, 0, Position(game))
     counts, left = np.zeros(depth, np.int64), np.full(depth, UNLISTED)
@@ -36,7 +30,7 @@ def perft(game: Game[Any], depth: int) -> tuple[int, ...]:
     return tuple(counts.tolist())
 
 
-def require_countable(game: Game[Any], depth: int) -> None:
+def is_countable(game: Game[Any], depth: int) -> bool:
     """Knuth's estimate: the mean, over random games, of the product of the numbers of actions."""
     rng, total = random.Random(0), 0
     for _ in range(TRIAL_GAMES):
@@ -45,11 +39,7 @@ def require_countable(game: Game[Any], depth: int) -> None:
             sequences *= len(position.legal)
             position = position.play(rng.choice(position.legal))
         total += sequences
-    if total > TRIAL_GAMES * MAX_SEQUENCES:
-        raise TooDeep(
-            f"at depth {depth}, {game.spec} is over the limit of about {MAX_SEQUENCES:,} "
-            "sequences; lower the perft depth"
-        )
+    return total <= TRIAL_GAMES * MAX_SEQUENCES
 
 
 @kernel

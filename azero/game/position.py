@@ -13,7 +13,10 @@ from azero.errors import AzeroError, RulesError
 from azero.game.contract import CHANCE, EMPTY, MARKS, OVER, PASS, Game
 
 _SEPARATORS = re.compile(r"[\s,;]*")
-_WORD = re.compile(r"[^\s,;]{1,20}")
+_WORD = re.compile(r"[^\s,;]+")
+_NUMBER = re.compile(r"[1-9][0-9]*")
+LONGEST_WORD = 20
+"""So much of a word is looked up, or quoted in an error."""
 
 
 class Position:
@@ -48,6 +51,8 @@ class Position:
         if game.defines("forbids"):
             earlier = previous.history if previous else ()
             self.history = (*earlier, game.position_key(self.state))
+        self._last_named: dict[str, int] = previous._last_named if previous else {}
+        """The action that each word last named, among all the positions from one start."""
 
     @classmethod
     def from_board(cls, game: Game[Any], text: str) -> Self:
@@ -81,14 +86,16 @@ class Position:
         """The legal actions, or the outcomes open to chance; none once the game is over."""
         if self.is_over:
             return ()
-        game, state = self.game, self.state
-        actions = tuple(game.legal(state))
-        if self.history and self.seat != CHANCE:
-            history: Any = np.array(self.history, np.int64)
-            actions = tuple(a for a in actions if not game.forbids(state, a, history))
+        actions = self._offered
+        if self.history:
+            actions = tuple(filter(self._is_permitted, actions))
         if not actions:
             raise RulesError("the game is not over, but there is no legal action")
         return actions
+
+    def allows(self, action: int) -> bool:
+        """Whether `action` is in `legal`. It is quicker where history has a say."""
+        return action in self._offered and self._is_permitted(action)
 
     @property
     def outcome(self) -> tuple[float, ...] | None:
@@ -139,7 +146,7 @@ class Position:
 
     def play(self, action: int) -> "Position":
         """The position after a legal action."""
-        if action not in self.legal:
+        if not self.allows(action):
             raise AzeroError(f"action {action!r} is not legal {self._where()}")
         return Position(self.game, self.game.play(self.state, int(action)), self, int(action))
 
@@ -183,22 +190,49 @@ class Position:
             if action is None and position.must_pass:
                 action = position.legal[0]
             if action is None:
-                raise position._refuse(_WORD.match(moves, start).group())  # type: ignore[union-attr]
+                raise position._refuse(_WORD.findall(moves, start, start + LONGEST_WORD)[0])
             position, start = position.play(action), start + length
         return position
+
+    @cached_property
+    def _offered(self) -> tuple[int, ...]:
+        """What the rules offer, before history has its say."""
+        return () if self.is_over else tuple(self.game.legal(self.state))
+
+    @cached_property
+    def _history_array(self) -> Any:
+        return np.array(self.history, np.int64)
+
+    def _is_permitted(self, action: int) -> bool:
+        if not self.history or self.seat == CHANCE:
+            return True
+        return not self.game.forbids(self.state, action, self._history_array)
 
     def _read(self, text: str, start: int) -> tuple[int | None, int]:
         """The action with the longest name that stands at `start`, and the length of that name.
 
         Case counts only between names that nothing else tells apart, as bxc3 and Bxc3 in chess.
         """
+        word = _WORD.match(text, start, start + LONGEST_WORD + 1)
+        likely = self._last_named.get(word[0]) if word else None
+        if word and likely is not None and self.allows(likely) and self.name(likely) == word[0]:
+            return likely, len(word[0])
         best, best_rank = None, (0, False)
         for action in self.legal:
             name = self.name(action)
             written = text[start : start + len(name)]
             if written.lower() == name.lower() and (len(name), written == name) > best_rank:
                 best, best_rank = action, (len(name), written == name)
-        return best, best_rank[0]
+        length = best_rank[0]
+        # An illegal 12 must not be taken for 1 and then 2.
+        longer = _NUMBER.fullmatch(text[start : start + length + 1])
+        if best is None or (
+            longer and longer.end() > length and int(longer[0]) <= self.game.actions
+        ):
+            return None, 0
+        if length <= LONGEST_WORD:
+            self._last_named[text[start : start + length]] = best
+        return best, length
 
     def _refuse(self, move: str) -> AzeroError:
         if self.is_over:

@@ -35,6 +35,13 @@ def cache_folder() -> Path:
     return Path(os.environ.get("AZERO_CACHE_DIR") or platformdirs.user_cache_dir("azero", False))
 
 
+def keep(path: Path, data: bytes) -> None:
+    """Write a file of the cache, if that can be done."""
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, data)
+
+
 class DiskCache(NullCache):  # type: ignore[misc]
     """One file for each function, signature and processor: a stamp, then the machine code."""
 
@@ -58,10 +65,8 @@ class DiskCache(NullCache):  # type: ignore[misc]
     def save_overload(self, signature: Any, result: Any) -> None:
         if result.lifted or result.library.has_dynamic_globals:
             return  # the code holds addresses that are good for this process only
-        path = self._path(signature, result.target_context)
-        with contextlib.suppress(OSError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(path, self._stamp(signature) + serialize.dumps(result._reduce()))
+        data = self._stamp(signature) + serialize.dumps(result._reduce())
+        keep(self._path(signature, result.target_context), data)
 
     def _path(self, signature: Any, context: Any) -> Path:
         function = self._function

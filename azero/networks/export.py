@@ -2,8 +2,11 @@
 
 import contextlib
 import copy
+import hashlib
+import inspect
 import io
 import logging
+import sys
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -15,6 +18,8 @@ from torch import nn
 
 from azero.errors import summary
 from azero.evaluators.onnx import OnnxEvaluator
+from azero.jit.cache import cache_folder, keep
+from azero.networks import towers
 from azero.networks.graph import INPUT, OUTPUTS, with_weights
 from azero.networks.modules import weights_of
 
@@ -25,18 +30,7 @@ def export_graph(module: nn.Module, observation_shape: tuple[int, ...]) -> bytes
     random = torch.Generator().manual_seed(0)
     observations = torch.rand(5, *observation_shape, generator=random)
     try:
-        with _silence():
-            program = torch.onnx.export(
-                twin,
-                (observations[:2],),
-                input_names=[INPUT],
-                output_names=OUTPUTS,
-                dynamic_shapes=({0: torch.export.Dim("batch")},),
-                optimize=False,  # it would fold the present weights into constants
-                verbose=False,
-            )
-        assert program is not None
-        graph = _stripped(program.model_proto, set(twin.state_dict()))
+        graph = _kept_graph(twin, observations[:2])
         # The graph must follow new weights, and a new batch size.
         with torch.no_grad():
             for parameter in twin.parameters():
@@ -53,6 +47,34 @@ def export_graph(module: nn.Module, observation_shape: tuple[int, ...]) -> bytes
         )
         return None
     return graph
+
+
+def _kept_graph(module: nn.Module, example: torch.Tensor) -> bytes:
+    """Exporting takes seconds, so the graphs of our own towers are kept beside compiled code."""
+    if type(module).__module__ != towers.__name__:
+        return _traced_graph(module, example)
+    code = [inspect.getsource(each) for each in (towers, sys.modules[__name__])]
+    key = repr([module, module.sizes, code, torch.__version__]).encode()
+    path = cache_folder() / f"graph-{hashlib.sha256(key).hexdigest()[:20]}"
+    with contextlib.suppress(OSError):
+        return path.read_bytes()
+    keep(path, graph := _traced_graph(module, example))
+    return graph
+
+
+def _traced_graph(module: nn.Module, example: torch.Tensor) -> bytes:
+    with _silence():
+        program = torch.onnx.export(
+            module,
+            (example,),
+            input_names=[INPUT],
+            output_names=OUTPUTS,
+            dynamic_shapes=({0: torch.export.Dim("batch")},),
+            optimize=False,  # it would fold the present weights into constants
+            verbose=False,
+        )
+    assert program is not None
+    return _stripped(program.model_proto, set(module.state_dict()))
 
 
 def _stripped(model: onnx.ModelProto, weights: set[str]) -> bytes:

@@ -34,7 +34,7 @@ def test_help_needs_no_heavy_library(python):
         ("eval connect4 --agent random --positions ~$copy.tsv", "cannot read ~$copy.tsv"),
         ("check connect4 --perft 30", "limit of about 1,000,000,000,000 sequences"),
         ("analyze openspiel:breakthrough,rows=99999999999999999999", "OpenSpiel refuses"),
-        pytest.param("compare connect4" + " random" * 101, "from 2 to 100", id="many agents"),
+        pytest.param("compare connect4" + " random" * 101, "at most 100", id="many agents"),
         ("play connect4 --seat 3", "no seat 3"),
         ("play connect4 --level easy --agent mcts", "not both"),
         ("train connect4 --set nonsense=1", "unknown setting"),

@@ -23,6 +23,13 @@ def test_names_ignore_case_and_the_longest_one_wins(tictactoe):
     ]
 
 
+def test_an_illegal_number_is_not_read_as_its_digits():
+    start = Position(azero.load_game("connect4:width=12,height=4"))
+    assert start.after("443 1 13").moves == ["4", "4", "3", "1", "1", "3"]
+    with pytest.raises(AzeroError, match="'12' is not a legal move after move 4"):
+        start.after("12 12 12 12 12")
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

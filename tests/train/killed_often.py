@@ -11,16 +11,13 @@ import sys
 import time
 
 import azero
-from azero.train import loop, publisher
+from azero.train import loop
 
 kills, settings = int(sys.argv[1]), json.loads(sys.argv[2])
-graphs, export = [], publisher.export_graph
-publisher.export_graph = lambda *network: graphs[0] if graphs else export(*network)
 loop.SAVE_SECONDS, loop.draw_run = 0, lambda directory: None
 train = functools.partial(azero.train.train, "connect4", iterations=8, settings=settings, workers=1)
 
-first = train(out="first").checkpoint
-graphs.append(azero.networks.checkpoint.Checkpoint.load(first, azero.load_game("connect4")).graph)
+train(out="first")
 started = time.perf_counter()
 train(out="whole")
 seconds, rng = time.perf_counter() - started, random.Random(0)

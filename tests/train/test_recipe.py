@@ -88,6 +88,6 @@ def test_any_value_gives_a_recipe_or_a_clear_error(key, text):
 def test_the_recorded_command_gives_the_recipe_again(connect4):
     settings = {"selfplay.select": "puct", "selfplay.cache": False, "strength.opponents": [5, 6]}
     recipe = resolve_recipe(connect4, None, settings | {"iterations": 3})
-    words = shlex.split(command_for(connect4, recipe))
+    words = shlex.split(command_for(connect4, recipe, default_recipe(connect4)))
     assert " ".join(words[:7]) == "azero train connect4 --iterations 3 --seed 0"
     assert dict(map(parse_setting, words[8::2])) == settings

@@ -17,20 +17,13 @@ from filelock import FileLock
 
 import azero
 from azero.errors import NetworkError
-from azero.train import publisher
 from azero.train.directory import RunDirectory
 from azero.train.learner import Learner
 
 
 @pytest.fixture(autouse=True)
-def quick(monkeypatch, graphs={}):  # noqa: B006
-    """Saves after each iteration, draws nothing, and exports each network just once."""
-    export = publisher.export_graph
-
-    def remembered(module, shape):
-        return graphs.get(repr(module)) or graphs.setdefault(repr(module), export(module, shape))
-
-    monkeypatch.setattr(publisher, "export_graph", remembered)
+def quick(monkeypatch):
+    """Saves after each iteration, and draws nothing."""
     monkeypatch.setattr("azero.train.loop.SAVE_SECONDS", 0)
     monkeypatch.setattr("azero.train.loop.draw_run", lambda directory: None)
 
