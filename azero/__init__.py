@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from azero.arena.comparison import compare as compare
     from azero.arena.mistakes import evaluate as evaluate
     from azero.arena.worth import worth as worth
+    from azero.cli.display import show as show
     from azero.errors import AzeroError as AzeroError
     from azero.experiments import experiment as experiment
     from azero.game.check import check as check
@@ -44,6 +45,7 @@ _HOMES = {
     "new_game": "game.new",
     "read_record": "records",
     "serve_gtp": "gtp.server",
+    "show": "cli.display",
     "worth": "arena.worth",
 }
 _PACKAGES = ("optimize", "tabular", "train")

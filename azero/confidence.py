@@ -10,7 +10,10 @@ Z_95 = NormalDist().inv_cdf(0.975)
 
 
 def mean_and_margin(runs: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """The mean over the first axis, and half the width of its 95% interval; 0 for a single run."""
+    """The mean over the first axis, and half the width of its 95% interval, by Student's t.
+    For a single run that is 0."""
+    from scipy.special import stdtrit  # slow to import
+
     runs = np.asarray(runs, float)
     spread = runs.std(axis=0, ddof=min(1, len(runs) - 1))
-    return runs.mean(axis=0), Z_95 * spread / len(runs) ** 0.5
+    return runs.mean(axis=0), stdtrit(max(1, len(runs) - 1), 0.975) * spread / len(runs) ** 0.5

@@ -1,6 +1,8 @@
 """Errors that name a cause and a remedy. The command line prints them as one line."""
 
 import difflib
+import functools
+import logging
 from collections.abc import Iterable
 
 
@@ -14,6 +16,10 @@ class RulesError(AzeroError):
 
 class NetworkError(AzeroError):
     """A network or evaluator gave numbers that cannot be used."""
+
+
+class OtherGame(AzeroError):
+    """An agent, a checkpoint or a run was made for another game, or for other rules."""
 
 
 RESIGNED = "resigned"
@@ -47,3 +53,8 @@ def summary(error: BaseException) -> str:
     """Someone else's exception, cut down to fit in a one-line message."""
     lines = str(error).strip().splitlines()
     return f"{type(error).__name__}: {lines[0]}" if lines else type(error).__name__
+
+
+@functools.cache
+def warn_once(message: str) -> None:
+    logging.getLogger("azero").warning("%s", message)

@@ -4,9 +4,9 @@ import inspect
 import re
 import typing
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from azero.errors import AzeroError, unknown
 
@@ -16,6 +16,7 @@ _NAME_END = re.compile(r":(?![\\/])")
 _OPTION_END = re.compile(r",(?=\s*[\w-]+\s*=)")
 # A command line may hold anything, so it takes the rest of the spec.
 _COMMAND = re.compile(r"(?:^|,)\s*cmd\s*=", re.IGNORECASE)
+_ANY_KIND = Annotated[int | float | bool | str, Field(union_mode="left_to_right")]
 
 
 def split_spec(spec: str) -> tuple[str, str]:
@@ -76,7 +77,8 @@ def convert_options(
     for key, text in options.items():
         if key not in defaults:
             raise unknown(f"option of {name}", key, defaults)
-        converted[key] = convert_text(f"{name}:{key}", hints.get(key, type(defaults[key])), text)
+        guessed = _ANY_KIND if defaults[key] is None else type(defaults[key])
+        converted[key] = convert_text(f"{name}:{key}", hints.get(key, guessed), text)
     return converted
 
 

@@ -11,6 +11,8 @@ from azero.train.recipe import Recipe, flatten
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.DOTALL | re.MULTILINE)
+RECIPE_TRIAL = 'range(5), {"minutes": 1}, 1000'
+SHORT_TRIAL = "range(2), dict(iterations=1, settings={}), 2"
 
 
 def text_of(page):
@@ -42,7 +44,7 @@ def test_the_examples_run(page, cli, tiny, tmp_path, monkeypatch):
             with Path(title).open("a", encoding="utf-8") as file:
                 file.write(code)
         elif language == "python":
-            exec(code, scope)
+            exec(code.replace(RECIPE_TRIAL, SHORT_TRIAL.format(tiny)), scope)
         elif language == "sh":
             for line in code.splitlines():
                 program, *words = shlex.split(line, comments=True)

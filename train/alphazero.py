@@ -102,7 +102,7 @@ def _tell_what_compiling_gains(metrics: Mapping[str, float]) -> None:
     search /= metrics["workers/count"]
     logging.getLogger("azero").warning(
         "These rules are plain Python, and take %.0f%% of self-play's time. Compiled, self-play "
-        "would be about %.0f times as fast; docs/tutorial.md shows how.",
+        "would be about %.0f times as fast; the manual's tutorial shows how.",
         100 * (1 - network),
         1 / min(1, network + search),
     )

@@ -151,11 +151,12 @@ def _resumed(
     saved: RunState, game: Identity, chosen: Mapping[str, Any], directory: RunDirectory
 ) -> RunState:
     """The saved run with the budget asked for, provided that no other change is asked for."""
-    saved.game.require_same(game, f"the run in {directory.path}", "choose another --out")
+    remedy = "to start afresh, delete or rename that folder, or choose another --out"
+    saved.game.require_same(game, f"the run in {directory.path}", remedy)
     if saved.game.was_edited(game):
         raise AzeroError(
             f"the rules of {game.spec} have been edited since the run in {directory.path} "
-            "began; undo the edit, or choose another --out"
+            f"began; undo the edit, or {remedy}"
         )
     recipe = saved.recipe.with_settings(chosen)
     if differences := saved.recipe.differences(recipe):

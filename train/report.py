@@ -17,9 +17,18 @@ class Report:
     progress: float
     """From 0 to 1."""
     seconds_left: float
+    """NaN at the start."""
     spent: Spent
     metrics: dict[str, float]
     """The iteration's line in `metrics.jsonl`. Empty at the start."""
+
+    def __str__(self) -> str:
+        scores = (
+            f"{score:.0%} against mcts:sims={name.removeprefix(STRENGTH)}"
+            for name, score in self.metrics.items()
+            if name.startswith(STRENGTH)
+        )
+        return ", ".join([f"{self.progress:.0%} done", f"{self.spent.games:,} games", *scores])
 
 
 @dataclass(frozen=True)

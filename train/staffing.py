@@ -59,7 +59,8 @@ def _local_crew(game: Game[Any], size: int) -> Crew:
     if size == 1 or (is_compiled and size <= FEW_CORES):
         return Threads(size)
 
-    from .parcels import pack
+    from azero.processes import pack
+
     from .processes import Processes
 
     try:

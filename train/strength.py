@@ -17,54 +17,67 @@ LONGEST_MATCH = 4.0
 """Seconds. In a game with slow rollouts, opponents are cut by tens until their matches fit."""
 TRIAL_SIMULATIONS = 10
 SHARE = 0.05
-"""The share of a run's time that tests may take. A slow agent plays fewer games to keep to it."""
+"""The share of a run's time that tests may take. Slow matches have fewer games, to keep to it."""
 FEWEST_GAMES = 6
+BEATEN = 0.9
+"""After this score against the strongest opponent, one that was cut gets ten times the budget."""
 
 
 class StrengthTest:
     def __init__(self, game: Game[Any], recipe: Strength, threads: int) -> None:
         self._game, self._recipe, self._threads = game, recipe, threads
-        self._length = Probe(game).length if recipe.tests else 0
-        self._opponents = self._affordable_opponents() if recipe.tests else []
+        self._opponents: list[int] = []
         self.seconds = 0.0
         """The time that tests have taken."""
+        if recipe.tests and recipe.opponents:
+            self._moves = Probe(game).length / max(game.seats, 2)
+            """Of one side in a game."""
+            # Rollouts are half as long, on average, as those from the start.
+            self._rollout_seconds = _time_a_rollout(game) / 2 / threads
+            self._opponents = sorted(set(map(self._cut_to_fit, recipe.opponents)))
 
     def run(self, agent: Agent, run_seconds: float, rate: float) -> dict[str, float]:
         """The score against rollout MCTS at each budget, on the same openings every time.
 
         `rate` is the agent's simulations a second, if that is known, and otherwise infinite.
         """
+        if not self._opponents:
+            return {}
         started, game, recipe = time.perf_counter(), self._game, self._recipe
-        seconds_a_game = self._length / game.seats * recipe.simulations / rate
-        allowed = max(LONGEST_MATCH, SHARE * run_seconds / max(1, len(self._opponents)))
-        games = recipe.games
-        while games * seconds_a_game > allowed and games >= 2 * FEWEST_GAMES:
-            games //= 2
-        scores: dict[str, float] = {"strength/games": games}
-        for sims in self._opponents:
-            agents = [agent, RolloutMCTS(game, sims=sims)]
-            result = compare(game, agents, games=games, workers=self._threads)
-            scores[f"{STRENGTH}{sims}"] = result.pairs[0].score
-        self.seconds += time.perf_counter() - started
-        return scores
+        metrics: dict[str, float] = {}
+        allowed = max(LONGEST_MATCH, SHARE * run_seconds / len(self._opponents))
+        own_seconds = recipe.simulations / rate
 
-    def _affordable_opponents(self) -> list[int]:
-        game, start = self._game, Position(self._game)
-        trial = (
-            RolloutMCTS(game, sims=TRIAL_SIMULATIONS, solver=False, reuse=False).seated(1).search
-        )
-        timings = []
-        for seed in range(3):
-            trial.start(0, start, TRIAL_SIMULATIONS, seed)
-            started = time.perf_counter()
-            trial.run()
-            timings.append((time.perf_counter() - started) / TRIAL_SIMULATIONS)
-        # The opponent makes half of the moves, and its rollouts are half as long on average.
-        moves = self._recipe.games * self._length / 4
-        affordable = max(TRIAL_SIMULATIONS, LONGEST_MATCH * self._threads / moves / min(timings))
-        opponents = set()
-        for sims in self._recipe.opponents:
-            while sims > affordable:
-                sims //= 10
-            opponents.add(sims)
-        return sorted(opponents)
+        def games_against(sims: int) -> float:
+            return allowed / self._moves / (own_seconds + sims * self._rollout_seconds)
+
+        for sims in self._opponents:
+            games = recipe.games
+            while games > games_against(sims) and games >= 2 * FEWEST_GAMES:
+                games //= 2
+            agents = [agent, RolloutMCTS(game, sims=sims)]
+            score = compare(game, agents, games=games, workers=self._threads).pairs[0].score
+            metrics |= {f"{STRENGTH}{sims}": score, f"strength/games_vs_mcts_{sims}": games}
+        harder = 10 * sims
+        is_affordable = games_against(harder) >= 2 * FEWEST_GAMES
+        if score > BEATEN and harder <= max(recipe.opponents) and is_affordable:
+            self._opponents = [*self._opponents[1:], harder]
+        self.seconds += time.perf_counter() - started
+        return metrics
+
+    def _cut_to_fit(self, sims: int) -> int:
+        affordable = LONGEST_MATCH / (self._recipe.games * self._moves * self._rollout_seconds)
+        while sims > max(TRIAL_SIMULATIONS, affordable):
+            sims //= 10
+        return sims
+
+
+def _time_a_rollout(game: Game[Any]) -> float:
+    trial = RolloutMCTS(game, sims=TRIAL_SIMULATIONS, solver=False, reuse=False).seated(1).search
+    timings = []
+    for seed in range(3):
+        trial.start(0, Position(game), TRIAL_SIMULATIONS, seed)
+        started = time.perf_counter()
+        trial.run()
+        timings.append((time.perf_counter() - started) / TRIAL_SIMULATIONS)
+    return min(timings)

@@ -53,10 +53,11 @@ class Agent(ABC):
     """A way of choosing moves. An agent of your own needs only `choose`."""
 
     name: str = ""
+    """What results call it; by default, its class's name."""
     boards: int = 256
     """The most games that it should be asked to play at once."""
     parallel: bool = False
-    """Whether the agents that `seated` returns may run in different threads."""
+    """Whether the agents that `seated` returns may run in other threads or processes."""
 
     @abstractmethod
     def choose(self, position: Position, seed: int) -> int:
@@ -72,14 +73,16 @@ class Agent(ABC):
                 choices.append(forfeit)
         return choices
 
-    def analyze(self, position: Position, seed: int) -> Analysis:
+    def analyze(self, position: Position, seed: int = 0) -> Analysis:
         """The chosen move, with the reasons for it if the agent has any."""
         started = time.perf_counter()
         best = position.name(self.choose(position, seed))
         moves = tuple(MoveReport(position.name(a), 1 / len(position.legal)) for a in position.legal)
         return Analysis(best, 0.0, moves, seconds=time.perf_counter() - started)
 
-    def ponder(self, position: Position, seed: int, interval: float = 0.1) -> Iterator[Analysis]:
+    def ponder(
+        self, position: Position, seed: int = 0, interval: float = 0.1
+    ) -> Iterator[Analysis]:
         """As `analyze`, whose answer comes last. An agent that can also gives what it thinks so
         far, every `interval` seconds. To stop it, ask for no more."""
         yield self.analyze(position, seed)
@@ -103,3 +106,6 @@ class Agent(ABC):
 
     def __str__(self) -> str:
         return self.name or type(self).__name__
+
+    def __repr__(self) -> str:
+        return f"<Agent {self}>"

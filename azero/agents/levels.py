@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from azero.errors import AzeroError
+from azero.errors import AzeroError, OtherGame, warn_once
 from azero.game.contract import Game
+from azero.networks.checkpoint import Checkpoint
 from azero.networks.finding import find_checkpoint
 from azero.specs import split_spec
 
@@ -19,7 +20,19 @@ DEFAULT_LEVEL = "hard"
 
 def opponent_for(game: Game[Any], level: str = DEFAULT_LEVEL) -> str:
     """The spec of the agent that plays a game at a level."""
-    return LEVELS[level][find_checkpoint(game) is None]
+    return LEVELS[level][not _has_network(game)]
+
+
+def _has_network(game: Game[Any]) -> bool:
+    """A designer who has just changed the rules wants to play them, trained or not."""
+    if (path := find_checkpoint(game)) is None or game.source is None:
+        return path is not None
+    try:
+        Checkpoint.load(path, game)
+    except OtherGame:
+        warn_once(f"The agent in {path} was trained on other rules, so rollout MCTS plays.")
+        return False
+    return True
 
 
 def baseline_for(name: str, level: str) -> str:

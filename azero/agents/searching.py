@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field
 
 from azero.agents.base import Agent, Analysis, MoveReport, Turn
+from azero.agents.thinker import Thinker
 from azero.errors import AzeroError
 from azero.evaluators import Evaluator
 from azero.evaluators.loading import load_evaluator
@@ -43,8 +44,10 @@ Nodes = Annotated[int, Field(ge=4, le=2**30)]
 Leaves = Annotated[int, Field(ge=1, le=4096)]
 
 
-class SearchAgent(Agent):
+class SearchAgent(Thinker):
     """Plays the move that the tree search finds best."""
+
+    working_memory = ("search",)
 
     def __init__(
         self,
@@ -55,12 +58,12 @@ class SearchAgent(Agent):
         nodes: int | None = None,
         cache: bool = True,
     ) -> None:
-        self.game, self.evaluator, self.settings, self.budget = game, evaluator, settings, budget
+        super().__init__(game, budget)
+        self.evaluator, self.settings = evaluator, settings
         self._nodes, self._cache, self._trees = nodes, cache, 1
         # With a time limit this comes to one board, so each move has a core to itself.
         fitting = MATCH_BYTES // (node_bytes(game) * (2 * budget.simulations + 16))
         self.boards = max(1, min(Agent.boards, fitting))
-        self.parallel = isinstance(game, CompiledGame)
 
     @cached_property
     def search(self) -> Search:
@@ -79,7 +82,6 @@ class SearchAgent(Agent):
     def seated(self, boards: int) -> Self:
         agent = copy.copy(self)
         agent._trees = boards
-        vars(agent).pop("search", None)
         _ = agent.search
         return agent
 
@@ -89,28 +91,48 @@ class SearchAgent(Agent):
             agent.settings = self.settings._replace(noise=VARIETY)
         return agent
 
-    def with_budget(self, budget: Budget) -> Self:
-        agent = copy.copy(self)
-        agent.budget = budget
-        return agent
-
-    def choose(self, position: Position, seed: int) -> int:
+    def choose(self, position: Position, seed: int = 0) -> int:
         return self.choose_all([Turn(0, position, seed)])[0]
 
     def choose_all(self, turns: Sequence[Turn]) -> list[int]:
-        if self.budget.seconds is None:
-            self.search.start_all(turns, self.budget.simulations)
-            self.search.run()
-        else:
-            for turn in turns:
-                list(self._think(turn, math.inf))
-        return [action for action, _ in self.search.conclude_all([turn.board for turn in turns])]
+        for turn in turns:
+            self.require_turn(turn.position)
+        with self.lock:
+            if self.budget.seconds is None:
+                self.search.start_all(turns, self.budget.simulations)
+                self.search.run()
+            else:
+                for turn in turns:
+                    list(self._think(turn, math.inf))
+            verdicts = self.search.conclude_all([turn.board for turn in turns])
+        return [action for action, _ in verdicts]
 
-    def analyze(self, position: Position, seed: int) -> Analysis:
+    def analyze(self, position: Position, seed: int = 0) -> Analysis:
         (analysis,) = self.ponder(position, seed, math.inf)
         return analysis
 
-    def ponder(self, position: Position, seed: int, interval: float = 0.1) -> Iterator[Analysis]:
+    def ponder(
+        self, position: Position, seed: int = 0, interval: float = 0.1
+    ) -> Iterator[Analysis]:
+        self.require_turn(position)
+        thoughts = self._thoughts(position, seed, interval)
+        while True:
+            with self.lock:  # but not while the caller has a thought, which may be its last
+                thought = next(thoughts, None)
+            if thought is None:
+                return
+            yield thought
+
+    def tree(self) -> SearchTree:
+        """What the latest search found."""
+        with self.lock:
+            if (position := self.search.root(0)) is None:
+                raise AzeroError("the agent has no tree yet; let it choose or analyze first")
+            rows, (best, _) = self.search.rows(0).copy(), self.search.conclude(0)
+        root = Node(rows, rows.stem(), position)
+        return SearchTree(root, len(rows.nodes), lambda: [root, *expected_line(root, best)][-1])
+
+    def _thoughts(self, position: Position, seed: int, interval: float) -> Iterator[Analysis]:
         search, started = self.search, time.perf_counter()
         for simulations in self._think(Turn(0, position, seed), interval):
             seconds = time.perf_counter() - started
@@ -119,14 +141,6 @@ class SearchAgent(Agent):
             moves = tuple(_report(position, branch) for branch in rows.branches())
             line = tuple(node.move for node in islice(expected_line(root, best), LONGEST_LINE))
             yield Analysis(name, value, moves, simulations, seconds, root.proven, line or (name,))
-
-    def tree(self) -> SearchTree:
-        """What the latest search found."""
-        if (position := self.search.root(0)) is None:
-            raise AzeroError("the agent has no tree yet; let it choose or analyze first")
-        rows, (best, _) = self.search.rows(0).copy(), self.search.conclude(0)
-        root = Node(rows, rows.stem(), position)
-        return SearchTree(root, len(rows.nodes), lambda: [root, *expected_line(root, best)][-1])
 
     def _think(self, turn: Turn, interval: float) -> Iterator[int]:
         """Spend the budget. Gives the simulations so far after each `interval`, and at the end."""
@@ -141,6 +155,8 @@ class SearchAgent(Agent):
                 if time.perf_counter() >= started + seconds:
                     break
                 yield total + search.simulations(turn.board)
+                if search.root(turn.board) is not turn.position:
+                    raise AzeroError("the agent took up another position while it was pondering")
             total += (done := search.simulations(turn.board))
             fitting = total * (seconds / (time.perf_counter() - started) - 1)
             fitting = min(fitting, self.budget.simulations - total)
@@ -197,7 +213,8 @@ class AlphaZero(SearchAgent):
             select, exploration, solver, reuse, final, leaves=leaves, softness=softness or 1
         )
         super().__init__(game, evaluator, settings, budget, nodes, cache)
-        self.parallel &= is_ours
+        # Each process would need a GPU context of its own.
+        self.parallel = is_ours and (device == "cpu" or isinstance(game, CompiledGame))
 
 
 class RolloutMCTS(SearchAgent):

@@ -1,5 +1,6 @@
 """Asking an agent about one position."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -7,18 +8,19 @@ from azero.agents.base import Agent, Analysis
 from azero.agents.registry import AgentLike, load_agent
 from azero.agents.searching import SearchAgent
 from azero.errors import AzeroError
-from azero.game.contract import CHANCE, Game
+from azero.game.contract import Game
 from azero.game.position import Position
 from azero.game.registry import load_game
 from azero.jit.random import derive_seed
 from azero.records import read_record
+from azero.records.text import without_numbers
 
 
 def analyze(
     game: str | Game[Any],
     agent: AgentLike = "az",
     *,
-    moves: str = "",
+    moves: str | Sequence[str] = "",
     board: str | None = None,
     record: str | Path | None = None,
     at: int | None = None,
@@ -35,17 +37,18 @@ def analyze(
 def analyze_position(position: Position, agent: Agent, seed: int = 0) -> Analysis:
     if (outcome := position.outcome) is not None:
         return Analysis(None, outcome[position.turn], proven=True, outcome=outcome)
-    require_choice(position)
+    position.require_choice()
     return agent.analyze(position, derive_seed(seed))
 
 
 def find_position(
     game: str | Game[Any],
-    moves: str = "",
+    moves: str | Sequence[str] = "",
     board: str | None = None,
     record: str | Path | None = None,
     at: int | None = None,
 ) -> Position:
+    moves = without_numbers(moves) if isinstance(moves, str) else moves
     if record is not None:
         if board is not None:
             raise AzeroError("give a board or a record, not both")
@@ -55,15 +58,6 @@ def find_position(
         raise AzeroError("at counts the moves of a record; give a record too")
     game = load_game(game)
     return (Position(game) if board is None else Position.from_board(game, board)).after(moves)
-
-
-def require_choice(position: Position) -> None:
-    """Refuse a position in which no seat is to move."""
-    if position.is_over:
-        raise AzeroError("the game is over, so there is no move to choose")
-    if position.seat == CHANCE:
-        names = " ".join(position.name(action) for action in position.legal[:30])
-        raise AzeroError(f"chance is to move; add its outcome to the moves, one of {names}")
 
 
 def require_tree(agent: Agent) -> SearchAgent:

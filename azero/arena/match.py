@@ -5,18 +5,23 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import partial, reduce
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from azero.agents.base import Agent, Turn
 from azero.errors import AzeroError, Forfeit
 from azero.game.contract import BEST, CHANCE, WORST
 from azero.game.position import Position
+from azero.game.rules import CompiledGame
 from azero.jit.random import derive_seed
 from azero.threads import run_side_by_side, stop_if_abandoned
 
 MAX_GAMES = 100_000
+PARTS_EACH = 8
+
+Trace: TypeAlias = tuple[tuple[int, ...], dict[int, float], dict[int, int], tuple[int, str] | None]
+"""What another process tells of a game: its `line`, `seconds`, `moves` and `forfeit`."""
 
 
 class Fixture(NamedTuple):
@@ -43,6 +48,10 @@ class Played:
     """These two are by the agent's index."""
     forfeit: tuple[int, str] | None = None
     """The seat that gave up, and how."""
+
+    @classmethod
+    def of(cls, fixture: Fixture) -> "Played":
+        return cls(fixture, fixture.start, random.Random(fixture.dice))
 
     @property
     def outcome(self) -> tuple[float, ...] | None:
@@ -79,20 +88,57 @@ def play_games(
     on_finish: Callable[[], None] = lambda: None,
 ) -> list[Played]:
     """Play every fixture to its end. The results are in the same order."""
-    games = [Played(fixture, fixture.start, random.Random(fixture.dice)) for fixture in fixtures]
+    games = list(map(Played.of, fixtures))
+    if games and not isinstance(games[0].position.game, CompiledGame):
+        _play_in_processes(agents, games, workers, on_finish)
+        return games
     threads, boards = share_out(agents, len(games), workers)
     tables = [[agent.seated(boards) for agent in agents] for _ in range(threads)]
-    # Runs of games stay together, so that every thread has every seating.
-    shares = [
-        games[len(games) * i // threads : len(games) * (i + 1) // threads] for i in range(threads)
-    ]
     run_side_by_side(
         [
             partial(_play_share, table, iter(share), boards, on_finish)
-            for table, share in zip(tables, shares, strict=True)
+            for table, share in zip(tables, _split(games, threads), strict=True)
         ]
     )
     return games
+
+
+def _split(games: list[Played], parts: int) -> list[list[Played]]:
+    """Runs of games stay together, so that every part has every seating."""
+    return [games[len(games) * i // parts : len(games) * (i + 1) // parts] for i in range(parts)]
+
+
+def _play_in_processes(
+    agents: Sequence[Agent], games: list[Played], workers: int, on_finish: Callable[[], None]
+) -> None:
+    """In small parts, since the helping processes join in late, and only if there is need."""
+    parts, boards = share_out(agents, len(games), PARTS_EACH * workers if workers > 1 else 1)
+
+    def play(part: list[Played]) -> None:
+        _play_share([agent.seated(boards) for agent in agents], iter(part), boards, on_finish)
+
+    def job_for(part: list[Played] | None) -> Callable[[], list[Trace]]:
+        fixtures = [g.fixture._replace(start=g.position.without_past()) for g in part or ()]
+        return partial(_trace_games, agents, fixtures, boards)
+
+    def take(part: list[Played], traces: list[Trace]) -> None:
+        for game, trace in zip(part, traces, strict=True):
+            line, game.seconds, game.moves, game.forfeit = trace
+            game.position = reduce(Position.play, reversed(line), game.position)
+            on_finish()
+
+    if parts == 1:
+        play(games)
+    else:
+        from azero.processes import share_with_processes  # slow to import
+
+        share_with_processes(_split(games, parts), play, job_for, take, min(workers, parts) - 1)
+
+
+def _trace_games(agents: Sequence[Agent], fixtures: Sequence[Fixture], boards: int) -> list[Trace]:
+    games = list(map(Played.of, fixtures))
+    _play_share([agent.seated(boards) for agent in agents], iter(games), boards, lambda: None)
+    return [(game.line, game.seconds, game.moves, game.forfeit) for game in games]
 
 
 def _play_share(

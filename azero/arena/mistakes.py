@@ -14,6 +14,7 @@ from azero.arena.positions import Problem, read_problems
 from azero.files import user_path
 from azero.game.contract import Game
 from azero.game.registry import load_game
+from azero.game.rules import CompiledGame
 from azero.jit.random import derive_seed
 from azero.threads import count_workers, run_side_by_side, stop_if_abandoned
 
@@ -51,7 +52,9 @@ def evaluate(
     game = load_game(game)
     loaded = load_agent(agent, game, device)
     problems = read_problems(game, user_path(positions))
-    threads, boards = share_out([loaded], len(problems), count_workers(workers))
+    cores = count_workers(workers)
+    threads = cores if isinstance(game, CompiledGame) else 1  # other rules hold the GIL
+    threads, boards = share_out([loaded], len(problems), threads)
     wrong: dict[int, bool] = {}
 
     def solve(solver: Agent, numbers: range) -> None:

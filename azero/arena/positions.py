@@ -6,7 +6,6 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from azero.arena.analysis import require_choice
 from azero.errors import AzeroError
 from azero.files import read_text
 from azero.game.contract import PASS, Game
@@ -64,7 +63,7 @@ def _problem(start: Position, cells: dict[str, str]) -> Problem:
     names = re.findall(r"[^\s,;]+", cells.get("good", ""))
     if position.must_pass and PASS not in map(str.lower, names):
         position = position.after(PASS)
-    require_choice(position)
+    position.require_choice()
     good = frozenset(map(position.parse, names))
     if not good:
         raise AzeroError("the column good is empty; list every move that keeps the result")

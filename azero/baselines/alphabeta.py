@@ -69,6 +69,8 @@ class AlphaBeta(Planner):
     With `sims` (nodes) or `seconds`, it looks as far ahead as those allow.
     """
 
+    working_memory = ("_store", "_stack", "_evaluate")
+
     def __init__(
         self,
         game: Game[Any],

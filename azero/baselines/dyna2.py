@@ -44,6 +44,7 @@ class TDSearch(Planner):
     """Learns a linear value function from games imagined from the position, and follows it."""
 
     boards = 1  # the short-term memory belongs to one game
+    working_memory = ("_store", "memories", "_last")
 
     def __init__(
         self,

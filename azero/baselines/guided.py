@@ -33,6 +33,8 @@ class Rollouts(NamedTuple):
 
 
 class GuidedRollouts(Planner):
+    working_memory = ("_store", "_work")
+
     def __init__(self, game: Game[Any], budget: Budget, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         super().__init__(game, budget)

@@ -31,6 +31,8 @@ FASTEST_RATE = 3_000_000
 class TableAgent(Planner):
     """Runs episodes from the position, with an empty table for each move unless it keeps one."""
 
+    working_memory = ("_store", "table")
+
     def __init__(
         self,
         game: Game[Any],

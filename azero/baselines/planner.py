@@ -4,13 +4,11 @@ import copy
 import time
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
-from azero.agents.base import Agent, Analysis, MoveReport
-from azero.game.contract import Game
+from azero.agents.base import Analysis, MoveReport
+from azero.agents.thinker import Thinker
 from azero.game.position import Position
-from azero.game.rules import CompiledGame
-from azero.search.settings import Budget
 from azero.threads import Pace
 
 
@@ -23,12 +21,7 @@ class Plan(NamedTuple):
     proven: bool = False
 
 
-class Planner(Agent):
-    def __init__(self, game: Game[Any], budget: Budget) -> None:
-        self.game, self.budget = game, budget
-        self.parallel = isinstance(game, CompiledGame)
-        self._sit_down()
-
+class Planner(Thinker):
     @abstractmethod
     def prepare(self) -> None:
         """Make the arrays that this copy works in, and compile its kernels."""
@@ -37,22 +30,19 @@ class Planner(Agent):
     def plan(self, position: Position, seed: int) -> Plan: ...
 
     def seated(self, boards: int) -> Self:
-        agent = copy.copy(self)
-        agent._sit_down()
-        return agent
+        return copy.copy(self)
 
-    def with_budget(self, budget: Budget) -> Self:
-        agent = copy.copy(self)
-        agent.budget = budget
-        return agent
+    def choose(self, position: Position, seed: int = 0) -> int:
+        self.require_turn(position)
+        with self.lock:
+            return position.legal[self.plan(position, seed).best]
 
-    def choose(self, position: Position, seed: int) -> int:
-        return position.legal[self.plan(position, seed).best]
-
-    def analyze(self, position: Position, seed: int) -> Analysis:
-        started = time.perf_counter()
-        plan = self.plan(position, seed)
-        seconds = time.perf_counter() - started
+    def analyze(self, position: Position, seed: int = 0) -> Analysis:
+        self.require_turn(position)
+        with self.lock:
+            started = time.perf_counter()
+            plan = self.plan(position, seed)
+            seconds = time.perf_counter() - started
         moves = tuple(
             MoveReport(position.name(action), 1 / len(position.legal), visits, value)
             for action, visits, value in zip(position.legal, plan.visits, plan.values, strict=True)
@@ -61,6 +51,7 @@ class Planner(Agent):
         return Analysis(best.move, best.value or 0.0, moves, plan.simulations, seconds, plan.proven)
 
     def _sit_down(self) -> None:
+        super()._sit_down()
         self.pace = Pace()
         self.prepare()
 

@@ -17,5 +17,6 @@ class RandomAgent(Agent):
     def __init__(self, game: Game[Any], /) -> None:
         pass
 
-    def choose(self, position: Position, seed: int) -> int:
+    def choose(self, position: Position, seed: int = 0) -> int:
+        position.require_choice()
         return position.random_action(random.Random(seed))

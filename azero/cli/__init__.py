@@ -23,7 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):  # a stray byte or letter must not end a game
             stream.reconfigure(errors="replace")
     try:
-        with _hearing_ctrl_c():
+        with _checking_the_rules(arguments), _hearing_ctrl_c():
             status = app(list(arguments) or ["--help"], prog_name="azero", standalone_mode=False)
         sys.stdout.flush()
     except AzeroError as error:
@@ -40,6 +40,22 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     sys.exit(status or 0)
+
+
+@contextlib.contextmanager
+def _checking_the_rules(arguments: Sequence[str]) -> Iterator[None]:
+    """A user's rules may fail far from their fault, which the checker can often name."""
+    try:
+        yield
+    except (AzeroError, TyperException, OSError, MemoryError):
+        raise
+    except Exception:
+        from azero.game.check import require_sound
+        from azero.game.registry import load_game
+
+        for spec in [word for word in arguments[1:2] if ".py" in word]:
+            require_sound(load_game(spec))
+        raise
 
 
 @contextlib.contextmanager

@@ -84,6 +84,7 @@ def play(
     record: Annotated[
         Path | None, Option(help="Save the game in this new file: .txt, or .sgf for Go.")
     ] = None,
+    resume: Annotated[Path | None, Option(help="Go on from the end of this saved game.")] = None,
     web: Annotated[bool, Option("--web", help="Play and study in the browser.")] = False,
     port: Annotated[int | None, Option(help="With --web: the port, or 0 for any.")] = None,
     browser: Annotated[bool, Option(help="With --web: open the page.")] = True,
@@ -92,11 +93,15 @@ def play(
     if web:
         from azero.web.command import play_in_browser
 
-        play_in_browser(game, agent, level, seat, seed, record, port, browser)
+        if record or resume:
+            raise azero.AzeroError(
+                "--record and --resume are for the terminal; the page has Save and Load buttons"
+            )
+        play_in_browser(game, agent, level, seat, seed, port, browser)
         return
     from azero.cli.play import play_in_terminal
 
-    play_in_terminal(game, agent, level, seat, seed, record)
+    play_in_terminal(game, agent, level, seat, seed, record, resume)
 
 
 @app.command()

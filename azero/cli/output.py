@@ -15,7 +15,7 @@ from rich.table import Table
 
 def console(stderr: bool = False) -> Console:
     """A console on which users' text stays text, and a file or pipe gets whole lines."""
-    made = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    made = Console(stderr=stderr, markup=False, emoji=False, highlight=False, force_jupyter=False)
     if not made.is_terminal:
         made.width = 10_000
     return made

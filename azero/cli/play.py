@@ -4,7 +4,6 @@ import random
 import sys
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from rich.text import Text
 
@@ -14,10 +13,10 @@ from azero.agents.registry import load_agent
 from azero.cli import board, output, results
 from azero.errors import AzeroError, Forfeit
 from azero.files import write_atomically, write_new
-from azero.game.contract import CHANCE, Game
+from azero.game.contract import CHANCE
 from azero.game.position import Position
 from azero.game.registry import load_game
-from azero.records import Record, format_record
+from azero.records import Record, format_record, read_record
 
 HELP = "Type a move, or: hint, undo, help, quit."
 HINT_MOVES = 5
@@ -30,23 +29,25 @@ def play_in_terminal(
     seat: int,
     seed: int | None,
     record: Path | None,
+    resume: Path | None,
 ) -> None:
-    game = load_game(spec)
+    start = Position(load_game(spec)) if resume is None else read_record(resume, spec).position
+    game = start.game
     require_seating(game, agent, level, seat)
     opponent = load_agent(agent or opponent_for(game, level or DEFAULT_LEVEL), game)
     adviser = agent or opponent_for(game)
-    TerminalGame(game, opponent, seat - 1, random.Random(seed), adviser).run(record)
+    TerminalGame(start, opponent, seat - 1, random.Random(seed), adviser).run(record)
 
 
 class TerminalGame:
     """The user has one seat, or none, and the agent has the others."""
 
     def __init__(
-        self, game: Game[Any], opponent: Agent, seat: int, rng: random.Random, adviser: str
+        self, start: Position, opponent: Agent, seat: int, rng: random.Random, adviser: str
     ) -> None:
-        self._game, self._opponent, self._seat, self._rng = game, opponent.seated(1), seat, rng
+        self._game, self._position = start.game, start
+        self._opponent, self._seat, self._rng = opponent.seated(1), seat, rng
         self._adviser_spec = adviser
-        self._position = Position(game)
         self._forfeit: tuple[int, str] | None = None
         self._console = output.console()
 
@@ -160,4 +161,4 @@ def _view(analysis: Analysis, who: str) -> str:
     if analysis.proven and analysis.value in (1, 0, -1):
         result = {1: "a forced win", 0: "a draw", -1: "a loss"}[int(analysis.value)]
         return f"{who} sees {result}{'' if analysis.value == 1 else ' against best play'}."
-    return f"{who} rates its chances at {(analysis.value + 1) / 2:.0%}."
+    return f"{who} rates its chances at {min(max((analysis.value + 1) / 2, 0.01), 0.99):.0%}."

@@ -104,19 +104,28 @@ def balance(result: "Balance") -> RenderableType:
         notes += _forfeits(level.forfeits)
     if result.skipped:
         notes.append(Text(f"Left out, as too slow: {', '.join(result.skipped)}. Ask with --agent."))
+    if all(level.agent.startswith(("random", "mcts")) for level in result.levels):
+        notes.append(Text("Weak play can hide a seat's edge. After training, try --agent az."))
     return Group(rows, "", *notes)
 
 
 def analysis(position: "Position", result: "Analysis") -> RenderableType:
     if result.outcome is not None:
         return Group(board.draw(position), "", board.result(result.outcome))
+    mover = Text.assemble(board.mark(position.seat), " to move. ")
+    return Group(board.draw(position), "", thought(result, mover))
+
+
+def thought(result: "Analysis", lead: Text | str = "") -> RenderableType:
+    if result.outcome is not None:
+        return board.result(result.outcome)
     summary = Text.assemble(
-        board.mark(position.seat),
-        f" to move. Best: {result.best}, with a {'proven ' * result.proven}value of "
-        f"{result.value:+.2f} ({result.simulations:,} simulations, {duration(result.seconds)})",
+        lead,
+        f"Best: {result.best}, with a {'proven ' * result.proven}value of {result.value:+.2f} "
+        f"({result.simulations:,} simulations, {duration(result.seconds)})",
     )
     line = [Text(f"Expected line: {' '.join(result.line)}")] if len(result.line) > 1 else []
-    return Group(board.draw(position), "", summary, *line, "", moves(result, MOST_MOVES_SHOWN))
+    return Group(summary, *line, "", moves(result, MOST_MOVES_SHOWN))
 
 
 def moves(result: "Analysis", most: int) -> RenderableType:
@@ -151,6 +160,7 @@ def check(result: "CheckResult") -> RenderableType:
         summary += (
             f"\n{result.cut_off:,} of the games were still open at max_moves, and were cut off."
         )
+    summary += "".join(f"\nNote: {note}" for note in result.notes)
     if result.perft is None:
         return Text(summary)
     rows = table("moves", "sequences", left=0)

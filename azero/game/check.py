@@ -1,5 +1,6 @@
 """Testing a game against the contract, by playing it at random."""
 
+import logging
 import random
 import time
 import traceback
@@ -9,6 +10,7 @@ from typing import Any
 from azero.errors import AzeroError, RulesError, require_range, summary
 from azero.game import clauses
 from azero.game.contract import CHANCE, OVER, Game
+from azero.game.doubts import doubts_about
 from azero.game.grid import Symmetry
 from azero.game.perft import MAX_SEQUENCES, is_countable
 from azero.game.perft import perft as count_sequences
@@ -36,6 +38,8 @@ class CheckResult:
     """How many of the games reached `max_moves` while still open."""
     perft: tuple[int, ...] | None = None
     """The number of sequences of 1 action, 2 actions and so on, where they were asked for."""
+    notes: tuple[str, ...] = ()
+    """What keeps the contract, but may not be meant."""
 
 
 def check(game: str | Game[Any], *, perft: int = 0, seed: int = 0) -> CheckResult:
@@ -56,6 +60,8 @@ def require_sound(game: Game[Any]) -> None:
     if not result.ok:
         where = f" (after the moves {' '.join(result.moves)})" if result.moves else ""
         raise RulesError(f"{result.game} breaks the game contract: {result.problem}{where}")
+    for note in result.notes:
+        logging.getLogger("azero").warning("Note on %s: %s", result.game, note)
 
 
 class _Checker:
@@ -67,6 +73,7 @@ class _Checker:
 
     def run(self, games: int, seconds: float, depth: int) -> CheckResult:
         problem = counts = None
+        notes: list[str] = []
         try:
             self._game = game = load_game(self._game)
             self._play(
@@ -75,17 +82,22 @@ class _Checker:
                 seconds,
             )
             self._moves = []
+            notes += doubts_about(game)
+            if self._games == self._cut_off > 0:
+                notes.append("no random game ended by the rules; is max_moves too low?")
             counts = count_sequences(game, depth) if depth and is_countable(game, depth) else None
         except RulesError as error:
             problem = str(error)
         except Exception as error:
-            if isinstance(self._game, str):
+            if not isinstance(self._game, Game):
                 raise  # the request was wrong, not the game
             line = _line_at_fault(error, self._game)
             problem = f"{_rule_at_fault(error)} raised {summary(error)}{line}"
         name = self._game if isinstance(self._game, str) else self._game.spec
         tallies = self._games, self._positions, self._cut_off
-        return CheckResult(name, problem is None, problem, tuple(self._moves), *tallies, counts)
+        return CheckResult(
+            name, problem is None, problem, tuple(self._moves), *tallies, counts, tuple(notes)
+        )
 
     def _play(self, game: Game[Any], games: int, seconds: float) -> None:
         symmetries = list(game.symmetries())
@@ -129,6 +141,7 @@ class _Checker:
                 return
             action = position.random_action(self._rng)
             self._moves.append(position.name(action))
+            clauses.check_seat(game, game.play(position.state, action))
             images = [
                 image.play(action if position.seat == CHANCE else int(symmetry.actions[action]))
                 for symmetry, image in zip(symmetries, images, strict=True)

@@ -16,6 +16,11 @@ from azero.game.position import Position
 
 
 def check_start(game: Game[Any], symmetries: Sequence[Symmetry]) -> None:
+    _require(
+        all(isinstance(symmetry, Symmetry) for symmetry in symmetries),
+        "symmetries must give a list, each of whose items is a Symmetry",
+    )
+    check_seat(game, game.initial())
     _require(game.to_move(game.initial()) != OVER, "the game is over in its initial state")
     _require(
         _view(game, game.initial()) == _view(game, game.initial()),
@@ -27,23 +32,30 @@ def check_start(game: Game[Any], symmetries: Sequence[Symmetry]) -> None:
         for part, images, size in zip(Symmetry._fields, symmetry, sizes, strict=True):
             _require(
                 sorted(images) == list(range(size)),
-                f"in symmetry {number}, {part} must hold each of 0 to {size - 1} once",
+                f"in symmetry {number}, {part} must hold each of 0 to {size - 1} once; "
+                "Grid.symmetry takes the number of planes, and the image of each action",
             )
 
 
-def check_position(position: Position, rng: random.Random) -> None:
-    game, seat = position.game, position.seat
+def check_seat(game: Game[Any], state: Any) -> None:
+    seat = game.to_move(state)
     _require(
         isinstance(seat, Integral) and OVER <= seat < game.seats,
         f"to_move gave {seat!r}; it must be a seat from 0 to {game.seats - 1}, CHANCE or OVER",
     )
+
+
+def check_position(position: Position, rng: random.Random) -> None:
+    game, seat = position.game, position.seat
     if game.grid is not None:
         cells = game.cells(position.state)
         _require(
             len(cells) == game.grid.size and all(EMPTY <= cell < game.seats for cell in cells),
             f"cells must give a seat or EMPTY for each of the {game.grid.size} cells",
         )
-    if seat == OVER:
+    else:
+        _require(isinstance(game.describe(position.state), str), "describe must give text")
+    if position.is_over:
         _check_outcome(game, position.state)
         if game.defines("ownership"):
             _check_ownership(game, position.state)
@@ -83,9 +95,9 @@ def check_image(position: Position, image: Position, symmetry: Symmetry, number:
 
 
 def _check_outcome(game: Game[Any], state: Any) -> None:
-    values = list(game.outcome(state))
+    values: Any = game.outcome(state)
     _require(
-        len(values) == game.seats and all(WORST <= value <= BEST for value in values),
+        np.shape(values) == (game.seats,) and all(WORST <= value <= BEST for value in values),
         f"outcome gave {values}; it must give each of the {game.seats} seats a value from -1 to 1",
     )
 
@@ -99,13 +111,21 @@ def _check_ownership(game: Game[Any], state: Any) -> None:
 
 
 def _check_actions(position: Position) -> None:
-    game, actions = position.game, position.legal
+    game, offered = position.game, position.game.legal(position.state)
+    _require(
+        isinstance(offered, Sequence | np.ndarray),
+        f"legal gave a {type(offered).__name__}; it must give a list, as sorted(...) does",
+    )
+    actions = position.legal
     for action in actions:
         _require(
             isinstance(action, Integral) and 0 <= action < game.actions,
             f"legal gave {action!r}; actions must be integers from 0 to {game.actions - 1}",
         )
-    _require(len(set(actions)) == len(actions), "legal gave the same action twice")
+    _require(
+        len(set(actions)) == len(actions),
+        "legal gave the same action twice; it must list the actions, not mark them in a mask",
+    )
     names = [position.name(action) for action in actions]
     for name in names:
         _require(
@@ -115,7 +135,10 @@ def _check_actions(position: Position) -> None:
     _require(len(set(names)) == len(names), "action_name gives two legal actions the same name")
     if game.grid is not None:
         cell = game.cell_of(position.state, actions[0])
-        _require(cell is None or 0 <= cell < game.grid.size, f"cell_of gave {cell}, off the grid")
+        _require(
+            cell is None or (isinstance(cell, Integral) and 0 <= cell < game.grid.size),
+            f"cell_of gave {cell}; it must give None, or one cell from 0 to {game.grid.size - 1}",
+        )
 
 
 def _check_chances(position: Position) -> None:
@@ -170,7 +193,7 @@ def _view(game: Game[Any], state: Any) -> tuple[object, ...]:
     """All that the rules show of a state. States themselves need not be comparable."""
     seat = game.to_move(state)
     if seat == OVER:
-        return seat, list(game.outcome(state))
+        return seat, np.ravel(game.outcome(state)).tolist()
     actions = () if game.is_sampled(state) else sorted(game.legal(state))
     return seat, actions, None if seat == CHANCE else np.asarray(game.observe(state)).tobytes()
 

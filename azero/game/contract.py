@@ -201,6 +201,9 @@ class Game(ABC, Generic[State]):
         """The game's name and parameters, as `load_game` takes them."""
         return format_spec(self.name or type(self).__name__.lower(), self.options)
 
+    def __repr__(self) -> str:
+        return f"<Game {self.spec}>"
+
 
 class Sizes(NamedTuple):
     """What a network needs to know about a game."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from azero.errors import RulesError
 from azero.jit import Array
 
 
@@ -42,6 +43,8 @@ class Grid:
         return self.rows * self.columns
 
     def cell_name(self, cell: int) -> str:
+        if not (len(self.column_labels) == self.columns and len(self.row_labels) == self.rows):
+            raise RulesError("cell_name needs a label for each row and column; see Grid.lettered")
         row, column = divmod(cell, self.columns)
         return self.column_labels[column] + self.row_labels[row]
 

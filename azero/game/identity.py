@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from pydantic import BaseModel
 
-from azero.errors import AzeroError
+from azero.errors import OtherGame
 from azero.game.contract import CHANCE, Game, Sizes
 from azero.game.position import Position
 from azero.game.probe import Probe
@@ -43,9 +43,9 @@ class Identity(BaseModel, frozen=True):
         if self.spec.partition(":")[2] != other.spec.partition(":")[2] or (
             self.spec != other.spec and self.behaviour != other.behaviour
         ):
-            raise AzeroError(f"{owner} is for {self.spec}, not {other.spec}; {remedy}")
+            raise OtherGame(f"{owner} is for {self.spec}, not {other.spec}; {remedy}")
         if self.behaviour != other.behaviour:
-            raise AzeroError(
+            raise OtherGame(
                 f"the rules or observations of {other.spec} have changed since {owner} was made; "
                 f"{remedy}"
             )

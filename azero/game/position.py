@@ -3,7 +3,7 @@
 import copy
 import random
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -11,10 +11,12 @@ import numpy as np
 
 from azero.errors import AzeroError, RulesError
 from azero.game.contract import CHANCE, EMPTY, MARKS, OVER, PASS, Game
+from azero.game.registry import load_game
 
 _SEPARATORS = re.compile(r"[\s,;]*")
 _WORD = re.compile(r"[^\s,;]+")
 _NUMBER = re.compile(r"[1-9][0-9]*")
+_JOINT = re.compile(r"(?<=\d)[-\s]+(?=[a-z])")
 LONGEST_WORD = 20
 """So much of a word is looked up, or quoted in an error."""
 
@@ -28,12 +30,12 @@ class Position:
 
     def __init__(
         self,
-        game: Game[Any],
+        game: Game[Any] | str,
         state: Any = None,
         previous: "Position | None" = None,
         action: int | None = None,
     ) -> None:
-        self.game = game
+        self.game = game = load_game(game) if isinstance(game, str | type) else game
         self.is_start = state is None and previous is None
         self.state = game.initial() if self.is_start else state
         self.previous = previous
@@ -55,8 +57,9 @@ class Position:
         """The action that each word last named, among all the positions from one start."""
 
     @classmethod
-    def from_board(cls, game: Game[Any], text: str) -> Self:
+    def from_board(cls, game: Game[Any] | str, text: str) -> Self:
         """Set up the cells, row by row from the top as `X`, `O` and `-`, then the side to move."""
+        game = load_game(game)
         if game.grid is None:
             raise AzeroError(f"{game.spec} has no board to set up; give the moves instead")
         seats = {mark: seat for seat, mark in enumerate(MARKS[: game.seats])}
@@ -147,8 +150,17 @@ class Position:
     def play(self, action: int) -> "Position":
         """The position after a legal action."""
         if not self.allows(action):
-            raise AzeroError(f"action {action!r} is not legal {self._where()}")
+            hint = "; for a move's name, use after or parse" * isinstance(action, str)
+            raise AzeroError(f"action {action!r} is not legal {self._where()}{hint}")
         return Position(self.game, self.game.play(self.state, int(action)), self, int(action))
+
+    def require_choice(self) -> None:
+        """Refuse a position in which no seat is to move."""
+        if self.is_over:
+            raise AzeroError("the game is over, so there is no move to choose")
+        if self.seat == CHANCE:
+            names = " ".join(self.name(action) for action in self.legal[:30])
+            raise AzeroError(f"chance is to move; add its outcome to the moves, one of {names}")
 
     def random_action(self, rng: random.Random) -> int:
         """A uniform legal action, or an outcome of chance drawn by its probability."""
@@ -174,23 +186,27 @@ class Position:
 
     def parse(self, move: str) -> int:
         """The legal action that `move` names."""
-        action, length = self._read(move.strip(), 0)
-        if action is None or length < len(move.strip()):
-            raise self._refuse(move.strip())
+        action, length = self._read(move := move.strip(), 0)
+        if action is None or length < len(move):
+            action = self._read_loosely(move)
+        if action is None:
+            raise self._refuse(move)
         return action
 
-    def after(self, moves: str) -> "Position":
+    def after(self, moves: str | Iterable[object]) -> "Position":
         """The position after a list of moves, separated by spaces, commas or nothing.
 
         A forced pass may be left out.
         """
+        moves = moves if isinstance(moves, str) else " ".join(map(str, moves))
         position, start = self, 0
         while (start := _SEPARATORS.match(moves, start).end()) < len(moves):  # type: ignore[union-attr]
             action, length = position._read(moves, start)
             if action is None and position.must_pass:
                 action = position.legal[0]
             if action is None:
-                raise position._refuse(_WORD.findall(moves, start, start + LONGEST_WORD)[0])
+                word = _WORD.findall(moves, start, start + LONGEST_WORD)[0]
+                action, length = position.parse(word), len(word)
             position, start = position.play(action), start + length
         return position
 
@@ -233,6 +249,12 @@ class Position:
         if length <= LONGEST_WORD:
             self._last_named[text[start : start + length]] = best
         return best, length
+
+    def _read_loosely(self, move: str) -> int | None:
+        """The one action that `move` names, if a2a3, a2-a3 and a2 a3 are all the same."""
+        bare = _JOINT.sub("", move.lower())
+        alike = [a for a in self.legal if _JOINT.sub("", self.name(a).lower()) == bare]
+        return alike[0] if len(alike) == 1 else None
 
     def _refuse(self, move: str) -> AzeroError:
         if self.is_over:

@@ -16,9 +16,9 @@ MOVES = 1000
 class Probe:
     """The games are the same on every machine and in every release: `Identity` depends on them."""
 
-    def __init__(self, game: Game[Any]) -> None:
+    def __init__(self, game: Game[Any], moves: int = MOVES) -> None:
         self.game, self.positions = game, [Position(game)]
-        for step in range(MOVES - 1):
+        for step in range(moves - 1):
             position, following = self.positions[-1], self.positions[0]
             if actions := sorted(position.legal):
                 following = position.play(actions[derive_seed("probe", step) % len(actions)])
@@ -27,7 +27,7 @@ class Probe:
     @property
     def length(self) -> float:
         """About how many actions a game takes."""
-        return MOVES / max(1, sum(position.is_over for position in self.positions))
+        return len(self.positions) / max(1, sum(position.is_over for position in self.positions))
 
     @property
     def width(self) -> float:

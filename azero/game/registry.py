@@ -12,6 +12,7 @@ from azero.errors import AzeroError, RulesError, summary, unknown
 from azero.files import import_file, user_path
 from azero.game.contract import MAX_ACTIONS, MAX_MOVES, MAX_SEATS, Game
 from azero.game.openspiel import OPENSPIEL, OpenSpielGame
+from azero.game.rules import CompiledGame, Rules
 from azero.specs import convert_options, defaults_of, parse_spec, split_spec
 
 _PACKAGE = "azero.games"
@@ -90,6 +91,9 @@ def _build(
         raise
     except Exception as error:
         raise AzeroError(f"{name} could not be set up: {summary(error)}") from error
+    for reserved in ("source", "options"):
+        if getattr(game, reserved) is not getattr(Game, reserved):
+            raise RulesError(f"{name} has an attribute {reserved}, which azero needs; rename it")
     game.name, game.source = name, source
     game.options = {
         key: options[key]
@@ -115,7 +119,8 @@ def _defined_in(module: ModuleType, name: str) -> type[Game[Any]]:
     # Bases that the file's own classes build on are not the game.
     games = [game for game in classes if not set(game.__subclasses__()) & set(classes)]
     if len(games) != 1:
-        raise AzeroError(f"{name} must define one subclass of azero.Game; it has {len(games)}")
+        found = ", ".join(game.__name__ for game in games) or "none"
+        raise AzeroError(f"{name} must define one subclass of azero.Game; it has {found}")
     if inspect.isabstract(games[0]):
         missing = ", ".join(sorted(games[0].__abstractmethods__))
         raise RulesError(f"{games[0].__name__} in {name} must also define {missing}")
@@ -131,5 +136,9 @@ def _check_sizes(game: Game[Any]) -> None:
     shape = getattr(game, "observation_shape", None)
     if not (isinstance(shape, tuple) and shape and all(size > 0 for size in shape)):
         raise RulesError(f"{game.spec} must set observation_shape to a tuple of positive sizes")
+    if isinstance(game, CompiledGame) and not isinstance(getattr(game, "rules", None), Rules):
+        raise RulesError(
+            f"{game.spec} must set rules = Rules(to_move, legal, play, outcome, observe)"
+        )
     if game.defines("forbids") and not game.defines("position_key"):
         raise RulesError(f"{game.spec} defines forbids, so it must define position_key too")

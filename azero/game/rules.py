@@ -57,6 +57,16 @@ _TYPES = {
     "ownership": (types.none, types.float32[::1]),
 }
 
+# By what Numba says.
+_REMEDIES = {
+    "Cannot determine Numba type of <class 'function'>": "decorate that helper with @compiled",
+    "Untyped global name": "a constant must be a number, a tuple or a numpy array",
+    "reflected list": "make that constant a tuple or a numpy array",
+    "No conversion from none": "it must return a number on every path",
+    "with 3 indices": "its arrays are flat, so give one index",
+    "with 2 indices": "its arrays are flat, so give one index",
+}
+
 
 class CompiledGame(Game[Array]):
     """A game whose state is a small, flat array of a fixed length, of any numeric type."""
@@ -166,4 +176,6 @@ def _compile_rule(name: str, rule: Any, state_type: Any) -> int:
         lines = [line.strip() for line in str(error).splitlines()]
         reason = next((line for line in lines if line and not line.startswith("Failed in")), "")
         place = next((line for line in lines if line.startswith('File "')), "").rstrip(":")
-        raise RulesError(f"the rule {name} does not compile: {reason} {place}".strip()) from error
+        remedy = next((f"; {fix}" for sign, fix in _REMEDIES.items() if sign in str(error)), "")
+        problem = f"{reason} {place}".strip()
+        raise RulesError(f"the rule {name} does not compile: {problem}{remedy}") from error

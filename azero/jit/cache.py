@@ -130,7 +130,7 @@ def _digest(parts: list[object]) -> bytes:
 def _announce_compilation() -> None:
     try:
         make_writable_folder(cache_folder())
-        sequel = "This happens only once."
+        sequel = "Each part is compiled only once."
     except OSError:
         sequel = f"{cache_folder()} cannot be written; set AZERO_CACHE_DIR to compile only once."
     logging.getLogger("azero").warning("Compiling for this machine. %s", sequel)

@@ -1,6 +1,5 @@
 """A trained network with all that is needed to run it, and a record of how it was made."""
 
-import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -8,7 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import BaseModel, Field
 
-from azero.errors import AzeroError
+from azero.errors import AzeroError, warn_once
 from azero.game.contract import Game
 from azero.game.identity import Identity
 from azero.game.registry import firm_options, variant
@@ -86,11 +85,9 @@ def _require_trained_on(game: Game[Any], trained: Identity, path: Path) -> None:
         loose = {k: v for k, v in parse_spec(trained.spec)[1].items() if k in game.loose_options}
         game = variant(game, firm_options(game) | loose)
     present = Identity.of(game)
-    trained.require_same(present, str(path), "train one with azero train")
+    trained.require_same(present, str(path), "train one with azero train, or use the agent mcts")
     if trained.was_edited(present):
-        logging.getLogger("azero").warning(
-            "%s has been edited since %s was trained. It plays alike in random games, so the "
-            "network is used.",
-            game.source,
-            path,
+        warn_once(
+            f"{game.source} has been edited since {path} was trained. It plays alike in random "
+            "games, so the network is used."
         )

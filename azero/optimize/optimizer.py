@@ -160,7 +160,7 @@ class ChoiceNode(Node):
     def proven(self) -> bool:
         return super().proven and not self.position.state.is_partial
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         facts = f"visits {self.visits:,}, loss {self.loss}{', proven' * self.proven}"
         return f"{reprlib.repr(self.state)}: {facts}"
 

@@ -89,7 +89,7 @@ class Node:
         rank = _merit if self._branch.proven else lambda each: (each.visits,)
         return self._along(max(tried, key=rank)) if tried else None
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         prior = f", prior {self.prior:.0%}" if self.move else ""
         value = f"{'proven' if self.proven else 'value'} {self.value:+.2f}"
         return f"{self.move or 'root'}: visits {self.visits:,}, {value}{prior}"
@@ -99,7 +99,7 @@ class Node:
         return type(self)(self._rows, branch, position.play(action), position.name(action))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class SearchTree:
     """A copy of a tree, which later searches leave as it is."""
 
@@ -117,7 +117,7 @@ class SearchTree:
         """A line for each node down to `depth`, with the `width` most visited children of each."""
         return "\n".join(self._lines(depth, width))
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return self.format()
 
     def _lines(self, depth: int, width: int) -> Iterator[str]:

@@ -5,7 +5,6 @@ import socket
 import sys
 import threading
 import webbrowser
-from pathlib import Path
 
 from azero.errors import AzeroError, require_range
 from azero.game.position import Position
@@ -22,13 +21,10 @@ def play_in_browser(
     level: str | None = None,
     seat: int = 1,
     seed: int | None = None,
-    record: Path | None = None,
     port: int | None = None,
     browser: bool = True,
 ) -> None:
     """Serve the page until Ctrl-C. The arguments are those of `azero play`."""
-    if record is not None:
-        raise AzeroError("--record is for the terminal; in the browser, each tab has a Save button")
     menu = Menu(game, agent, level, seat, seed)
     Position(menu.first_game())  # rules that fail at once should say so here
     with listen(port) as listener:

@@ -15,7 +15,7 @@ from azero.files import decode
 from azero.game.contract import Game
 from azero.game.registry import built_in_games, game_class, load_game, variant
 from azero.records import Record, is_sgf, parse_record
-from azero.records.text import parse_notes
+from azero.records.text import lasting_spec, parse_notes
 from azero.specs import defaults_of, split_spec
 from azero.web.messages import HUMAN, Player
 
@@ -76,7 +76,7 @@ class Menu:
         spec = parse_notes(decode(data, "the record")).get("game")
         if spec is None:
             return parse_record(data, "", current)
-        if spec == self._first.spec:
+        if spec in (self._first.spec, lasting_spec(self._first)):
             return parse_record(data, "", self.first_game())
         if (name := split_spec(spec)[0].lower()) in self._built_in:
             return parse_record(data, "", name)

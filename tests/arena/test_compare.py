@@ -1,4 +1,5 @@
 import math
+import threading
 
 import numpy as np
 import pytest
@@ -109,6 +110,24 @@ def test_a_seed_repeats_a_match_on_any_number_of_workers(tmp_path):
         return [path.read_bytes() for path in sorted(folder.iterdir())]
 
     assert play(1, 1) == play(1, 3) != play(2, 1)
+
+
+def test_processes_help_with_plain_rules_and_change_no_game(tmp_path, monkeypatch):
+    game, helped = str(azero.new_game(tmp_path / "mine.py")), threading.Event()
+
+    def play(workers, **options):
+        folder, agents = tmp_path / str(workers), ["mcts:sims=20", "every-visit:sims=20"]
+        azero.compare(game, agents, games=33, workers=workers, record=folder, **options)
+        return [path.read_bytes() for path in sorted(folder.iterdir())]
+
+    def wait_for_help(done, total, threads=set()):  # noqa: B006
+        threads.add(threading.get_ident())
+        if len(threads) > 1:
+            helped.set()
+        assert helped.wait(120)
+
+    monkeypatch.setattr("azero.processes.HEAD_START", 0)
+    assert play(1) == play(2, on_progress=wait_for_help)
 
 
 def test_an_illegal_move_is_blamed_on_its_agent(connect4):

@@ -45,7 +45,8 @@ def test_watching_needs_no_input(cli):
 def test_chance_is_shown_and_a_game_needs_no_grid(capsys, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("0\n"))
     game = toys.PlainGraph(toys.GAMBLE)
-    TerminalGame(game, azero.load_agent("random", game), 0, random.Random(0), "random").run()
+    start, agent = azero.Position(game), azero.load_agent("random", game)
+    TerminalGame(start, agent, 0, random.Random(0), "random").run()
     assert re.search(r"Chance: (0.*X wins|1.*O wins)", capsys.readouterr().out, re.DOTALL)
 
 

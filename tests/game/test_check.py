@@ -22,7 +22,8 @@ from azero.game.registry import game_names
 )
 def test_built_in_games_keep_the_contract(spec, monkeypatch):
     monkeypatch.setattr("azero.game.check.SECONDS", 1.5)
-    assert azero.check(spec).problem is None
+    result = azero.check(spec)
+    assert (result.problem, result.notes) == (None, ())
 
 
 @pytest.mark.parametrize("nodes", [toys.EXTRA_TURN, toys.THREE_SEATS, toys.GAMBLE, toys.SPARSE])
@@ -102,6 +103,11 @@ FAULTS = {
     "observation is not": {"symmetries": lambda self: [Symmetry(np.arange(6), MIRROR.actions)]},
     "each of 0 to 6": {"symmetries": lambda self: [Symmetry(np.arange(6), np.arange(6))]},
     "outcome raised KeyError": {"outcome": outcome},
+    "legal gave a set": {"legal": lambda self, state: {6, *range(sum(state), 6)}},
+    "to_move gave None": {"to_move": lambda self, state: None if all(state) else sum(state) % 2},
+    "outcome gave 1": {"outcome": lambda self, state: 1},
+    "cell_of gave": {"cell_of": lambda self, state, action: (0, 1)},
+    "items is a Symmetry": {"symmetries": lambda self: MIRROR},
     "must set seats": {"seats": 5},
 }
 
@@ -111,6 +117,20 @@ def test_a_broken_game_is_explained(problem):
     result = azero.check(type("Broken", (Fill,), FAULTS[problem])())
     assert not result.ok
     assert problem in result.problem
+
+
+@pytest.mark.parametrize(
+    ("change", "note"),
+    [
+        ({"action_names": outcome}, "did you mean action_name?"),
+        ({"piles": [3, 4, 5]}, "piles hides the method"),
+        ({"observe": lambda self, state: np.zeros((1, 2, 3))}, "can learn nothing"),
+    ],
+)
+def test_what_is_seldom_meant_gets_a_note(change, note):
+    result = azero.check(type("Odd", (Fill,), change)())
+    assert result.ok
+    assert [note in each for each in result.notes] == [True]
 
 
 def test_the_moves_lead_to_the_problem():

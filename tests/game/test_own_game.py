@@ -52,7 +52,8 @@ def test_training_says_what_compiling_would_gain(folder, tiny, caplog):
 def test_an_edit_of_the_rules_is_noticed(cli, folder, tiny):
     edit(folder / "mine.py", "winner=mover if won", "winner=1 - mover if won")
     assert "have changed" in cli("analyze", "mine.py:size=3").err
-    with pytest.raises(azero.AzeroError, match="have changed"):
+    assert "against mcts" in cli("play", "mine.py:size=3", typed="quit\n").out
+    with pytest.raises(azero.AzeroError, match=r"have changed.*delete or rename"):
         azero.train.train("mine.py:size=3", iterations=3, settings=tiny)
 
 
@@ -89,6 +90,27 @@ def test_a_broken_game_is_not_trained_and_the_line_is_named(cli, folder):
         in done.err
     )
     assert not (folder / "runs" / "mine").exists()
+
+
+def test_a_crash_in_any_command_is_put_down_to_the_rule_at_fault(cli, folder):
+    edit(folder / "mine.py", "return [cell for cell, holder", "return {cell for cell, holder")
+    edit(folder / "mine.py", "if holder == EMPTY]", "if holder == EMPTY}")
+    done = cli("analyze", "mine.py", "--agent", "mcts")
+    assert done.status == 2
+    assert "legal gave a set" in done.err
+
+
+def test_an_attribute_is_not_overwritten(cli, folder):
+    edit(folder / "mine.py", "self.seats = 2", "self.options = [1]")
+    assert "attribute options" in cli("play", "mine.py").err
+
+
+def test_a_record_outlives_a_change_of_defaults_and_can_be_resumed(cli, folder):
+    cli("play", "mine.py", "--agent", "random", "--record", "a.txt", "--seed", 0, typed="d4\n")
+    edit(folder / "mine.py", "size: int = 4", "size: int = 5")
+    cli("play", "mine.py", "--agent", "random", "--resume", "a.txt", "--record", "b.txt")
+    first, second = (azero.read_record(name, "mine.py").position for name in ("a.txt", "b.txt"))
+    assert (second.game.spec, second.ply, second.moves) == ("mine:size=4", 2, first.moves)
 
 
 def test_a_package_registers_a_game_by_entry_point(cli, folder, monkeypatch):

@@ -23,6 +23,15 @@ def test_names_ignore_case_and_the_longest_one_wins(tictactoe):
     ]
 
 
+@pytest.mark.parametrize("name", ["a2a3", "a2-a3"])
+@pytest.mark.parametrize("typed", ["a2a3", "A2-A3", "a2 a3"])
+def test_the_two_cells_of_a_move_may_be_joined_in_any_way(name, typed):
+    game = toys.PlainGraph(toys.EXTRA_TURN)
+    game.action_name = lambda state, action: ("b2b3", name)[action]
+    assert Position(game).parse(typed) == 1
+    assert Position(game).after(typed.replace(" ", "")).moves == [name]
+
+
 def test_an_illegal_number_is_not_read_as_its_digits():
     start = Position(azero.load_game("connect4:width=12,height=4"))
     assert start.after("443 1 13").moves == ["4", "4", "3", "1", "1", "3"]

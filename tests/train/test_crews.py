@@ -154,7 +154,7 @@ with Processes(2) as crew:
     foreman = Foreman(crew, Worker(azero.load_game("connect4"), SelfPlay(), 4), 10**9, 0)
     foreman.publish(lambda x: (np.zeros((len(x), 7)), np.zeros((len(x), 2))), 0)
     foreman.top_up(1)
-    print(*crew._pool._processes, flush=True)
+    print(*crew._pool._executor._processes, flush=True)
     foreman.collect(1)
 """,
         encoding="utf-8",

@@ -127,7 +127,7 @@ def test_mistakes_on_the_command_line_get_one_line(cli):
             "--port=70000": "65,535",
             "--seat=3": "no seat 3",
             "--agent=nobody": "unknown agent",
-            "--record=game.txt": "Save button",
+            "--record=game.txt": "Save and Load buttons",
         }.items():
             done = cli("play", "tictactoe", "--web", "--no-browser", option)
             assert (done.status, done.err.count("\n")) == (2, 1)

@@ -1,0 +1,60 @@
+"""What our searching and planning agents share: a budget, and memory that compiled code uses."""
+
+import threading
+from typing import Any, ClassVar, Self
+
+from azero.agents.base import Agent
+from azero.errors import OtherGame
+from azero.game.contract import Game
+from azero.game.identity import Identity
+from azero.game.position import Position
+from azero.search.settings import Budget
+
+
+class Thinker(Agent):
+    """Compiled code checks nothing, so the working memory serves one thread at a time, and it
+    holds addresses, so a copy or a pickle of the agent gets its own."""
+
+    parallel = True
+    working_memory: ClassVar[tuple[str, ...]]
+    """The names of the attributes that hold it."""
+
+    def __init__(self, game: Game[Any], budget: Budget) -> None:
+        self.game, self.budget = game, budget
+        self._alike = game
+        """The last game object that was found to have the same rules."""
+        self._sit_down()
+
+    def require_turn(self, position: Position) -> None:
+        """Refuse a position of another game, whose state our rules would misread."""
+        game = position.game
+        if game is not self.game and game is not self._alike:
+            if not _are_alike(game, self.game):
+                other = "other rules of it" if game.spec == self.game.spec else self.game.spec
+                raise OtherGame(f"{self} cannot play {game.spec}: it was loaded for {other}")
+            self._alike = game
+        position.require_choice()
+
+    def with_budget(self, budget: Budget) -> Self:
+        agent = object.__new__(type(self))
+        vars(agent).update(vars(self), budget=budget)
+        return agent
+
+    def __getstate__(self) -> dict[str, Any]:
+        dropped = ("lock", *self.working_memory)
+        return {name: value for name, value in vars(self).items() if name not in dropped}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._sit_down()
+
+    def _sit_down(self) -> None:
+        self.lock = threading.RLock()
+
+
+def _are_alike(one: Game[Any], other: Game[Any]) -> bool:
+    if type(one) is not type(other):
+        return False
+    if "options" in vars(one) and "options" in vars(other):  # as `load_game` sets them
+        return one.spec == other.spec
+    return Identity.of(one).behaviour == Identity.of(other).behaviour
