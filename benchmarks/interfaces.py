@@ -10,6 +10,7 @@ process starts from. It needs Linux or macOS.
 
 import argparse
 import contextlib
+import json
 import os
 import random
 import shutil
@@ -28,6 +29,15 @@ import azero
 PLAIN, OPENSPIEL = "plain.py", "openspiel:breakthrough,rows=6,columns=6"
 KINDS = ("connect4", "go:size=13", "pig:players=3", PLAIN, OPENSPIEL)
 FUNCTIONS = {"eval": "azero.evaluate", "train": "azero.train.train"}
+FILLING = (
+    "selfplay.simulations=1",
+    "network.width=16",
+    "network.blocks=0",
+    "replay.fraction=1",
+    "replay.reuse=0.01",
+    "strength.tests=0",
+)
+"""Settings that fill a replay window quickly."""
 TIMER = """
 import time, azero
 {function}(*{first.words!r}, **{first.options!r})
@@ -95,12 +105,12 @@ def resuming(game: str, *sizes: int) -> Series:
     """A run with so many positions in its window goes on for a moment."""
 
     def call(window: int) -> Call:
-        settings = {"selfplay.simulations": 1, "network.width": 16, "network.blocks": 0}
-        others = {"replay.fraction": 1, "replay.reuse": 0.01, "strength.tests": 0}
-        iterations, out = -(-window // 32768), f"window-{window}"
-        run = azero.train.train(game, iterations=iterations, out=out, settings=settings | others)
+        iterations, out = -(-window // 32768), Path(f"window-{window}")
+        settings = (f"--set={setting}" for setting in FILLING)
+        run(azero_command("train", game, "--iterations", iterations, "--out", out, *settings))
+        seconds = json.loads((out / "metrics.jsonl").read_bytes().splitlines()[-1])["run/seconds"]
         copy = shutil.copytree(out, Path(tempfile.mkdtemp(dir="."), "run"))
-        return Call((game,), {"minutes": run.spent.seconds / 60 + 0.001, "out": str(copy)})
+        return Call((game,), {"minutes": seconds / 60 + 0.001, "out": str(copy)})
 
     return Series("train", f"{game} resumed", sizes, call)
 

@@ -12,6 +12,8 @@ from azero.game.contract import PASS, Game
 from azero.game.position import Position
 
 COLUMNS = ("moves", "good", "group")
+_AS_FLOAT = re.compile(r"^(\d{1,15})\.0$")
+"""A data frame writes 443 as 443.0, once its column has an empty cell."""
 
 
 class Problem(NamedTuple):
@@ -54,13 +56,13 @@ def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
 
 
 def _problem(start: Position, cells: dict[str, str]) -> Problem:
-    moves = cells.get("moves", "")
+    moves, listed = (_AS_FLOAT.sub(r"\1", cells.get(name, "")) for name in ("moves", "good"))
     if re.fullmatch(r"\d[.,]\d+e\+\d+", moves, re.IGNORECASE):
         raise AzeroError(
             f"a spreadsheet made the moves a number, {moves}; format the column as text"
         )
     position = start.after(moves)
-    names = re.findall(r"[^\s,;]+", cells.get("good", ""))
+    names = re.findall(r"[^\s,;]+", listed)
     if position.must_pass and PASS not in map(str.lower, names):
         position = position.after(PASS)
     position.require_choice()

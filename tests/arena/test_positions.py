@@ -41,6 +41,7 @@ def test_mistakes_are_counted_in_all_and_by_group(evaluate):
         CLEAN.replace("1 4", '"1, 4"').replace("1212", "1 2 1 2"),
         CLEAN.replace("group\tmoves\tgood", '"Group"\t MOVES \tGood'),
         "\ufeff" + CLEAN.rstrip(),
+        CLEAN.replace("1212\t", "1212.0\t"),
         "My positions\n\n" + CLEAN,
     ],
 )
