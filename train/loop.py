@@ -57,7 +57,7 @@ class Loop:
                     metrics |= self._strength.run(
                         self._method.agent(state.recipe.strength.simulations),
                         spent.seconds,
-                        metrics.get("speed/simulations_per_second", math.inf),
+                        metrics.get("speed/simulations_per_second", 0),
                     )
                 totals = {
                     f"run/{k}": v for k, v in spent.model_dump(exclude={"iterations"}).items()

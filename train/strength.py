@@ -39,14 +39,14 @@ class StrengthTest:
     def run(self, agent: Agent, run_seconds: float, rate: float) -> dict[str, float]:
         """The score against rollout MCTS at each budget, on the same openings every time.
 
-        `rate` is the agent's simulations a second, if that is known, and otherwise infinite.
+        `rate` is the agent's simulations a second, if that is known, and otherwise 0.
         """
         if not self._opponents:
             return {}
         started, game, recipe = time.perf_counter(), self._game, self._recipe
         metrics: dict[str, float] = {}
         allowed = max(LONGEST_MATCH, SHARE * run_seconds / len(self._opponents))
-        own_seconds = recipe.simulations / rate
+        own_seconds = recipe.simulations / rate if rate else 0
 
         def games_against(sims: int) -> float:
             return allowed / self._moves / (own_seconds + sims * self._rollout_seconds)
