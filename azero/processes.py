@@ -8,7 +8,7 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -23,10 +23,11 @@ from azero.files import USER_MODULE
 from azero.threads import PATIENCE, run_side_by_side, stop_if_abandoned
 
 T = TypeVar("T")
-Task = TypeVar("Task")
 
 HEAD_START = 1.0
 """Seconds. Work that ends sooner is not worth starting a process for."""
+
+_packing = threading.Lock()  # cloudpickle has one register for all threads
 
 
 class Pool:
@@ -53,61 +54,61 @@ class Pool:
 
 
 def share_with_processes(
-    tasks: Iterable[Task],
-    do: Callable[[Task], None],
-    job_for: Callable[[Task | None], Callable[[], T]],
-    take: Callable[[Task, T], None],
+    jobs: Sequence[Callable[[], T]],
+    warm_up: Callable[[], object],
     helpers: int,
-) -> None:
-    """`do` each task here, unless a helping process gets to it first. That runs its `job_for`,
-    and we `take` the result. A helper first runs the job for None, to get ready."""
-    waiting, is_done = deque(tasks), threading.Event()
+    on_result: Callable[[T], None],
+) -> list[T]:
+    """Run each job here, unless a helping process gets to it first. A helper takes none until it
+    has run `warm_up`, so nobody waits for one to start, and one that cannot is done without."""
+    waiting, results, is_done = deque(range(len(jobs))), dict[int, T](), threading.Event()
 
-    def each_waiting() -> Iterable[Task]:
+    def take_turns(run: Callable[[Callable[[], T]], T]) -> None:
         while True:
             try:
-                yield waiting.popleft()
+                number = waiting.popleft()
             except IndexError:
                 return
+            results[number] = run(jobs[number])
+            on_result(results[number])
 
     def work() -> None:
         try:
-            for task in each_waiting():
-                do(task)
+            take_turns(lambda job: job())
         finally:
             is_done.set()
 
     def help_out() -> None:
         if is_done.wait(HEAD_START) or not waiting:
             return
+        try:
+            parcel = pack(warm_up)
+        except AzeroError:
+            return
         with contextlib.closing(Pool(1)) as pool:
-            try:
-                ready = pool.submit(_unpack_and_run, pack(job_for(None)))
-            except AzeroError:
-                return  # this process does it all
+            ready = pool.submit(_unpack_and_run, parcel)
             while wait([ready], PATIENCE).not_done:
                 if is_done.is_set():
                     return
-            for task in () if ready.exception() else each_waiting():
-                take(task, _result(pool.submit(_unpack_and_run, pack(job_for(task)))))
+            if not ready.exception():
+                take_turns(lambda job: _result(pool.submit(_unpack_and_run, pack(job))))
 
     run_side_by_side([work, *[help_out] * helpers])
+    return [results[number] for number in range(len(jobs))]
 
 
 def pack(thing: object) -> bytes:
     """The code of the user's files goes along. Only azero's own processes unpickle this."""
-    modules = _user_modules()
-    for module in modules:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        return bytes(cloudpickle.dumps(thing))
-    except Exception as error:
-        raise AzeroError(
-            f"the game or its network cannot be sent to another process ({summary(error)})"
-        ) from error
-    finally:
-        for module in modules:
-            cloudpickle.unregister_pickle_by_value(module)
+    with _packing, contextlib.ExitStack() as stack:
+        for module in _user_modules():
+            cloudpickle.register_pickle_by_value(module)
+            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        try:
+            return bytes(cloudpickle.dumps(thing))
+        except Exception as error:
+            raise AzeroError(
+                f"the game or its network cannot be sent to another process ({summary(error)})"
+            ) from error
 
 
 def _unpack_and_run(job: bytes) -> Any:

@@ -12,7 +12,8 @@ import random
 import bitbully
 
 import azero
-from azero.arena.match import Fixture, play_games
+from azero.arena.fixture import Fixture
+from azero.arena.match import play_games
 from azero.arena.statistics import score_interval
 
 
@@ -35,7 +36,7 @@ def main() -> None:
     game = azero.load_game("connect4")
     fixtures = [Fixture(azero.Position(game), (0, 1), 0, seed) for seed in range(arguments.games)]
     played = play_games([azero.load_agent(arguments.agent, game), Solver()], fixtures, workers=1)
-    won = [each.outcome == (1, -1) for each in played]
+    won = [each.sheet.outcome == (1, -1) for each in played]
     low, high = score_interval([[each] for each in won])
     print(
         f"{arguments.agent} wins {sum(won)} of {len(won)} ({low:.1%} to {high:.1%}); "

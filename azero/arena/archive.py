@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from azero.agents.base import Agent
-from azero.arena.match import Played
+from azero.arena.fixture import Played
 from azero.files import make_writable_folder, write_new
 from azero.records import Record, format_record, suffix_for
 
@@ -18,6 +18,6 @@ class Archive:
         numbers = (int(path.stem) for path in self._folder.iterdir() if path.stem.isdecimal())
         for number, game in enumerate(played, start=max(numbers, default=0) + 1):
             players = tuple(str(agents[index]) for index in game.fixture.seating)
-            suffix = suffix_for(game.position.game)
-            data = format_record(Record(game.position, players, game.forfeit), suffix)
+            suffix = suffix_for(game.fixture.start.game)
+            data = format_record(Record(game.replay(), players, game.sheet.forfeit), suffix)
             write_new(self._folder / f"{number:05}{suffix}", data)

@@ -9,10 +9,11 @@ from typing import Any
 
 from azero.agents.base import Agent
 from azero.agents.registry import AGENTS, AgentLike, load_agent
-from azero.arena.match import MAX_GAMES, Fixture, Played, count_forfeits, play_games
+from azero.arena.fixture import Fixture, Played, count_forfeits
+from azero.arena.match import MAX_GAMES, play_games
 from azero.arena.statistics import score_interval
 from azero.errors import require_range
-from azero.game.contract import CHANCE, OVER, Game
+from azero.game.contract import Game
 from azero.game.position import Position
 from azero.game.registry import load_game
 from azero.jit.random import derive_seed
@@ -115,10 +116,9 @@ def _strengths(agent: AgentLike) -> list[AgentLike]:
 
 
 def _summarise(agent: Agent, played: Sequence[Played], game: Game[Any]) -> Level:
-    outcomes = [each.outcome or () for each in played]
+    outcomes = [sheet.outcome for _, sheet in played]
     winners = [_winner(outcome) for outcome in outcomes]
-    lengths = [sum(p.seat != CHANCE for p, _ in each.position.retrace()) for each in played]
-    ends = [each.position for each in played if each.position.is_over]
+    lengths = [sum(sheet.moves.values()) for _, sheet in played]
     return Level(
         agent=str(agent),
         wins=tuple(Share.of([winner == seat for winner in winners]) for seat in range(game.seats)),
@@ -126,7 +126,7 @@ def _summarise(agent: Agent, played: Sequence[Played], game: Game[Any]) -> Level
         outcomes=tuple(map(fmean, zip(*outcomes, strict=True))),
         mean_length=fmean(lengths),
         longest=max(lengths),
-        cut_off=sum(game.to_move(end.state) != OVER for end in ends),
+        cut_off=sum(sheet.is_cut_off for _, sheet in played),
         distinct_games=len({each.line for each in played}),
         forfeits=count_forfeits([agent], played),
     )

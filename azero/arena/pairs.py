@@ -9,7 +9,8 @@ from typing import Any
 
 from azero.agents.base import Agent
 from azero.arena.archive import Archive
-from azero.arena.match import MAX_GAMES, Fixture, Played, count_forfeits, play_games
+from azero.arena.fixture import Fixture, Played, count_forfeits
+from azero.arena.match import MAX_GAMES, play_games
 from azero.arena.openings import draw_openings
 from azero.arena.statistics import elo, score_interval
 from azero.errors import AzeroError, require_range
@@ -153,7 +154,7 @@ def _summarise(agents: Sequence[Agent], played: Sequence[Played], seats: int) ->
 
 def _values(game: Played, agent: int) -> list[float]:
     """The final values of the seats that an agent had."""
-    outcome = game.outcome or ()
+    outcome = game.sheet.outcome
     return [value for value, sat in zip(outcome, game.fixture.seating, strict=True) if sat == agent]
 
 
@@ -164,5 +165,5 @@ def _count_distinct(played: Sequence[Played], seats: int) -> int:
 
 
 def _seconds_a_move(played: Sequence[Played], agent: int) -> float:
-    moves = sum(game.moves.get(agent, 0) for game in played)
-    return sum(game.seconds.get(agent, 0) for game in played) / max(moves, 1)
+    moves = sum(game.sheet.moves.get(agent, 0) for game in played)
+    return sum(game.sheet.seconds.get(agent, 0) for game in played) / max(moves, 1)

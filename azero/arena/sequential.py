@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from azero.agents.base import Agent
-from azero.arena.match import Played
+from azero.arena.fixture import Played
 from azero.arena.pairs import Matches, points_by_opening
 from azero.arena.statistics import Tally, deviance, expected_score, tally_of
 from azero.errors import AzeroError, require_range

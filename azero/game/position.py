@@ -4,7 +4,6 @@ import copy
 import random
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -49,10 +48,12 @@ class Position:
         """The seat to move; where there is none, the one after the last seat that moved."""
         if self.seat < 0:
             self.turn = (previous.turn + (previous.seat >= 0)) % game.seats if previous else 0
-        self.history: tuple[int, ...] = ()
-        if game.defines("forbids"):
-            earlier = previous.history if previous else ()
-            self.history = (*earlier, game.position_key(self.state))
+        self.has_history: bool = previous.has_history if previous else game.defines("forbids")
+        """Whether the rules look at earlier positions."""
+        # Worked out on first use. `cached_property` would make threads queue for one lock.
+        self._offered: tuple[int, ...] | None = None
+        self._legal: tuple[int, ...] | None = None
+        self._history: Any = None
         self._last_named: dict[str, int] = previous._last_named if previous else {}
         """The action that each word last named, among all the positions from one start."""
 
@@ -84,21 +85,34 @@ class Position:
     def is_over(self) -> bool:
         return self.seat == OVER
 
-    @cached_property
+    @property
     def legal(self) -> tuple[int, ...]:
         """The legal actions, or the outcomes open to chance; none once the game is over."""
-        if self.is_over:
-            return ()
-        actions = self._offered
-        if self.history:
-            actions = tuple(filter(self._is_permitted, actions))
-        if not actions:
-            raise RulesError("the game is not over, but there is no legal action")
+        if (actions := self._legal) is None:
+            actions = self._on_offer()
+            if self.has_history:
+                actions = tuple(filter(self._is_permitted, actions))
+            if not actions and not self.is_over:
+                raise RulesError("the game is not over, but there is no legal action")
+            self._legal = actions
         return actions
 
     def allows(self, action: int) -> bool:
         """Whether `action` is in `legal`. It is quicker where history has a say."""
-        return action in self._offered and self._is_permitted(action)
+        return action in self._on_offer() and self._is_permitted(action)
+
+    @property
+    def history(self) -> Any:
+        """If `has_history`: an array of the `position_key` of every state so far."""
+        keys: list[int] = []
+        position: Position | None = self
+        while position and (known := position._history) is None:
+            keys.append(self.game.position_key(position.state))
+            position = position.previous
+        if keys:
+            latest = np.array(keys[::-1], np.int64)
+            self._history = known = np.concatenate((known, latest)) if position else latest
+        return known
 
     @property
     def outcome(self) -> tuple[float, ...] | None:
@@ -181,8 +195,15 @@ class Position:
     def without_past(self) -> "Position":
         """A copy that plays alike, but lets go of the earlier positions, to save memory."""
         position = copy.copy(self)
+        position._history = self.history if self.has_history else None
         position.previous = position.action = None
         return position
+
+    def lighten_past(self) -> None:
+        """Save memory in a long game: the position before this forgets what it worked out."""
+        if (before := self.previous) and before.previous:
+            self._history = self.history if self.has_history else None
+            before._offered = before._legal = before._history = None
 
     def parse(self, move: str) -> int:
         """The legal action that `move` names."""
@@ -210,19 +231,17 @@ class Position:
             position, start = position.play(action), start + length
         return position
 
-    @cached_property
-    def _offered(self) -> tuple[int, ...]:
+    def _on_offer(self) -> tuple[int, ...]:
         """What the rules offer, before history has its say."""
-        return () if self.is_over else tuple(self.game.legal(self.state))
-
-    @cached_property
-    def _history_array(self) -> Any:
-        return np.array(self.history, np.int64)
+        if (actions := self._offered) is None:
+            actions = self._offered = () if self.is_over else tuple(self.game.legal(self.state))
+        return actions
 
     def _is_permitted(self, action: int) -> bool:
-        if not self.history or self.seat == CHANCE:
+        if not self.has_history or self.seat == CHANCE:
             return True
-        return not self.game.forbids(self.state, action, self._history_array)
+        history = self.history if self._history is None else self._history
+        return not self.game.forbids(self.state, action, history)
 
     def _read(self, text: str, start: int) -> tuple[int | None, int]:
         """The action with the longest name that stands at `start`, and the length of that name.

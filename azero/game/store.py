@@ -61,8 +61,9 @@ class StateStore:
     def put(self, slot: int, line: int, position: Position) -> None:
         """Place a position's state in a slot, and its history in a line."""
         self._put_state(slot, position.state)
-        if position.history:
-            self.states.history[line, : len(position.history)] = position.history
+        if position.has_history:
+            keys = position.history
+            self.states.history[line, : len(keys)] = keys
 
     def reserve(self, slots: int) -> None:
         """Make room for at least `slots` states, keeping those there are."""

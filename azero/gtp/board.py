@@ -57,7 +57,7 @@ class Board:
             return position
         try:
             # A set-up counts towards `max_moves`, so the past is kept only where rules look at it.
-            if position.history and position.ply + 1 < self.game.max_moves:
+            if position.has_history and position.ply + 1 < self.game.max_moves:
                 return position.with_turn(seat)
             return Position(self.game, self.game.arrange(self.cells, seat))
         except AzeroError as error:

@@ -9,6 +9,7 @@ from numba.extending import is_jitted
 from numpy.typing import NDArray
 
 from azero.jit.cache import DiskCache, names_used
+from azero.jit.steps import StepCompiler
 
 Array: TypeAlias = NDArray[Any]
 Record: TypeAlias = Any
@@ -33,7 +34,14 @@ def kernel(function: F) -> F:
 
 def inline(function: F) -> F:
     """Compile a step of a kernel. It costs no call, and only compiled code may use it."""
-    step: Any = _compile(function, cached=False, forceinline=True, no_cpython_wrapper=True, **_LEAN)
+    step: Any = _compile(
+        function,
+        cached=False,
+        forceinline=True,
+        no_cpython_wrapper=True,
+        pipeline_class=StepCompiler,
+        **_LEAN,
+    )
     # Numba would compile the step again for each constant and each width of integer it is given.
     resolve = step.get_call_template
     step.get_call_template = lambda arguments, named: resolve(tuple(map(_widen, arguments)), named)
