@@ -19,10 +19,7 @@ class StepCompiler(Compiler):  # type: ignore[misc]
 
 
 class _StepLibrary(JITCodeLibrary):  # type: ignore[misc]
-    """It links the step with those that it calls, and no more."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
+    """It tidies the step, links it with those that it calls, and stops there."""
 
     def _optimize_final_module(self) -> None:
         pass
