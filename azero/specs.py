@@ -1,14 +1,17 @@
 """Specs: `NAME` or `NAME:key=value,key=value`, the one way to name a game or an agent."""
 
+import functools
 import inspect
 import re
 import typing
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar, cast
 
 from pydantic import Field, TypeAdapter, ValidationError
 
 from azero.errors import AzeroError, unknown
+
+F = TypeVar("F", bound=Callable[..., object])
 
 # The colon of a Windows drive is followed by a slash, and belongs to the name.
 _NAME_END = re.compile(r":(?![\\/])")
@@ -67,7 +70,7 @@ def defaults_of(factory: Callable[..., object]) -> dict[str, Any]:
 
 
 def convert_options(
-    name: str, factory: Callable[..., object], options: Mapping[str, str]
+    name: str, factory: Callable[..., object], options: Mapping[str, object]
 ) -> dict[str, Any]:
     """Turn options from text into the types that `factory` declares, or else of its defaults."""
     defaults = defaults_of(factory)
@@ -82,7 +85,20 @@ def convert_options(
     return converted
 
 
-def convert_text(setting: str, kind: Any, text: str) -> Any:
+def checked(name: str) -> Callable[[F], F]:
+    """Give the keyword arguments of a function the checks that the options of a spec get."""
+
+    def decorate(function: F) -> F:
+        @functools.wraps(function)
+        def call(*arguments: object, **options: object) -> object:
+            return function(*arguments, **convert_options(name, function, options))
+
+        return cast(F, call)
+
+    return decorate
+
+
+def convert_text(setting: str, kind: Any, text: object) -> Any:
     try:
         return TypeAdapter(kind).validate_python(text)
     except ValidationError as error:

@@ -3,7 +3,7 @@
 import copy
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -33,6 +33,7 @@ from azero.search.settings import (
     Softness,
 )
 from azero.search.view import Branch, Node, SearchTree, expected_line
+from azero.specs import checked
 
 MATCH_BYTES = 128 * 2**20
 """An agent plays no more games at once than their trees fit in this."""
@@ -176,6 +177,7 @@ class AlphaZero(SearchAgent):
 
     name = "az"
 
+    @checked(name)
     def __init__(
         self,
         game: Game[Any],
@@ -196,7 +198,7 @@ class AlphaZero(SearchAgent):
         softness: Softness | None = None,
         precision: Literal["int8", "fp32"] = "int8",
         device: str = "cpu",
-        network: str | None = None,
+        network: str | Callable[..., Any] | None = None,
     ) -> None:
         budget = Budget.of(sims, seconds, default=600)
         is_ours = evaluator is None

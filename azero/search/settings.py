@@ -94,6 +94,10 @@ class Budget:
     simulations: int = 0
     seconds: float | None = None
 
+    def __post_init__(self) -> None:
+        require_range("simulations", self.simulations, 0, MAX_SIMULATIONS)
+        require_range("seconds", self.seconds or 0, 0, MAX_SECONDS)
+
     @classmethod
     def of(cls, sims: int | None, seconds: float | None, default: int) -> "Budget":
         """The budget of an agent that was given `sims`, `seconds` or neither."""

@@ -67,3 +67,9 @@ def test_results_are_shown_as_the_commands_print_them(cli, capsys):
     position = Position("tictactoe").after("a1 a2 b1 b2")
     azero.show(position, azero.analyze("tictactoe", "mcts", moves=position.moves))
     assert capsys.readouterr().out.split()[:14] == [*"1XX.2OO.3...ab"]
+
+
+@pytest.mark.parametrize("option", [{"sims": -1}, {"leaves": 0}, {"softness": 0}, {"simz": 5}])
+def test_arguments_are_checked_as_the_options_of_a_spec_are(connect4, option):
+    with pytest.raises(AzeroError, match=next(iter(option))):
+        azero.AlphaZero(connect4, toys.even(connect4), **option)

@@ -12,6 +12,7 @@ from toys import lines_of
 import azero
 from azero import AzeroError, Position
 from azero.game import EMPTY
+from azero.search import Budget
 
 
 def start(spec):
@@ -81,6 +82,20 @@ def test_a_ko_is_forbidden_for_a_move_and_shown_to_the_network():
         taken.after("B4")
     assert np.flatnonzero(game.observe(taken.state)[9]).tolist() == [6]
     assert taken.after("E1 A1 B4").board.startswith("-XO--XO-O-")
+
+
+def test_the_cache_tells_a_ko_and_a_pass_from_the_same_stones_without():
+    def evaluator(planes):
+        value = planes[:, 9].sum(axis=(1, 2)) / 2 + planes[:, 10, 0, 0] / 4
+        return np.zeros((len(planes), 26)), np.stack([value, -value], axis=1)
+
+    game = azero.load_game("go:size=5")
+    taken = Position.from_board(game, "-XO-- XO-O- -XO-- ----- ----- X").after("C4")
+    plain = Position.from_board(game, taken.board)
+    passed = plain.with_turn(0).after("pass")
+    agent = azero.AlphaZero(game, evaluator, sims=1000).seated(1).with_budget(Budget(0))
+    assert [agent.analyze(p).value for p in (taken, plain, passed, taken)] == [0.5, 0, 0.25, 0.5]
+    assert agent.search.evaluations == 3
 
 
 def test_go_shows_liberties_and_komi():
