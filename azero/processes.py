@@ -81,19 +81,21 @@ def share_with_processes(
     def help_out() -> None:
         if is_done.wait(HEAD_START) or not waiting:
             return
-        try:
-            parcel = pack(warm_up)
-        except AzeroError:
-            return
-        with contextlib.closing(Pool(1)) as pool:
-            ready = pool.submit(_unpack_and_run, parcel)
+        with contextlib.ExitStack() as stack:
+            try:
+                pool = stack.enter_context(contextlib.closing(Pool(1)))
+                ready = pool.submit(_unpack_and_run, pack(warm_up))
+            except (AzeroError, OSError):
+                return
             while wait([ready], PATIENCE).not_done:
                 if is_done.is_set():
                     return
             if not ready.exception():
                 take_turns(lambda job: _result(pool.submit(_unpack_and_run, pack(job))))
 
-    run_side_by_side([work, *[help_out] * helpers])
+    warm_up()  # in the thread that hears Ctrl-C, since it may compile
+    may_have_children = not multiprocessing.current_process().daemon
+    run_side_by_side([work, *[help_out] * (helpers * may_have_children)])
     return [results[number] for number in range(len(jobs))]
 
 

@@ -19,13 +19,13 @@ PARTS_EACH = 8
 
 
 def share_out(agents: Sequence[Agent], jobs: int, workers: int) -> tuple[int, int]:
-    """How many threads to use for so many games or positions, and how many boards in each.
+    """Into how many parts to split so many games or positions, and how many boards each has.
 
     An agent searches a lone board in its own way, so whether it gets one must not depend on the
-    number of threads: that would change the results.
+    number of parts: that would change the results.
     """
-    threads = max(1, min(workers, jobs // 2)) if all(agent.parallel for agent in agents) else 1
-    return threads, min(-(-jobs // threads), *(agent.boards for agent in agents))
+    parts = max(1, min(workers, jobs // 2)) if all(agent.parallel for agent in agents) else 1
+    return parts, min(-(-jobs // parts), *(agent.boards for agent in agents))
 
 
 def play_games(
@@ -73,15 +73,12 @@ def _play_in_processes(
 ) -> list[list[Sheet]]:
     from azero.processes import share_with_processes  # slow to import
 
-    def job(part: Sequence[Fixture]) -> Callable[[], list[Sheet]]:
-        light = [fixture._replace(start=fixture.start.without_past()) for fixture in part]
-        return partial(_seat_and_play, agents, light, boards)
-
     def count(sheets: list[Sheet]) -> None:
         for _ in sheets:
             on_finish()
 
-    return share_with_processes(list(map(job, parts)), job([]), workers - 1, count)
+    warm_up, *jobs = (partial(_seat_and_play, agents, part, boards) for part in [(), *parts])
+    return share_with_processes(jobs, warm_up, workers - 1, count)
 
 
 def _seat_and_play(agents: Sequence[Agent], part: Sequence[Fixture], boards: int) -> list[Sheet]:

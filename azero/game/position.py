@@ -1,6 +1,5 @@
 """A point in a real game: a state, and the way that led to it."""
 
-import copy
 import random
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,14 +9,8 @@ import numpy as np
 
 from azero.errors import AzeroError, RulesError
 from azero.game.contract import CHANCE, EMPTY, MARKS, OVER, PASS, Game
+from azero.game.notation import MoveReader, list_moves, where
 from azero.game.registry import load_game
-
-_SEPARATORS = re.compile(r"[\s,;]*")
-_WORD = re.compile(r"[^\s,;]+")
-_NUMBER = re.compile(r"[1-9][0-9]*")
-_JOINT = re.compile(r"(?<=\d)[-\s]+(?=[a-z])")
-LONGEST_WORD = 20
-"""So much of a word is looked up, or quoted in an error."""
 
 
 class Position:
@@ -34,7 +27,7 @@ class Position:
         previous: "Position | None" = None,
         action: int | None = None,
     ) -> None:
-        self.game = game = load_game(game) if isinstance(game, str | type) else game
+        self.game = game = load_game(game) if isinstance(game, (str, type)) else game
         self.is_start = state is None and previous is None
         self.state = game.initial() if self.is_start else state
         self.previous = previous
@@ -54,8 +47,7 @@ class Position:
         self._offered: tuple[int, ...] | None = None
         self._legal: tuple[int, ...] | None = None
         self._history: Any = None
-        self._last_named: dict[str, int] = previous._last_named if previous else {}
-        """The action that each word last named, among all the positions from one start."""
+        self._reader: MoveReader = previous._reader if previous else MoveReader()
 
     @classmethod
     def from_board(cls, game: Game[Any] | str, text: str) -> Self:
@@ -80,6 +72,17 @@ class Position:
     def __repr__(self) -> str:
         board = "" if self.origin.is_start else " from a board that was set up"
         return f"<Position of {self.game.spec}{board} after {' '.join(self.moves)!r}>"
+
+    def __getstate__(self) -> list[dict[str, Any]]:
+        """As a list, since a long game is deeper than a pickle may be."""
+        return [vars(position) | {"previous": None} for position in self.path()]
+
+    def __setstate__(self, path: list[dict[str, Any]]) -> None:
+        previous = None
+        for fields in path:
+            position = self if fields is path[-1] else object.__new__(Position)
+            vars(position).update(fields, previous=previous)
+            previous = position
 
     @property
     def is_over(self) -> bool:
@@ -165,7 +168,7 @@ class Position:
         """The position after a legal action."""
         if not self.allows(action):
             hint = "; for a move's name, use after or parse" * isinstance(action, str)
-            raise AzeroError(f"action {action!r} is not legal {self._where()}{hint}")
+            raise AzeroError(f"action {action!r} is not legal {where(self)}{hint}")
         return Position(self.game, self.game.play(self.state, int(action)), self, int(action))
 
     def require_choice(self) -> None:
@@ -173,7 +176,7 @@ class Position:
         if self.is_over:
             raise AzeroError("the game is over, so there is no move to choose")
         if self.seat == CHANCE:
-            names = " ".join(self.name(action) for action in self.legal[:30])
+            names = list_moves(self)
             raise AzeroError(f"chance is to move; add its outcome to the moves, one of {names}")
 
     def random_action(self, rng: random.Random) -> int:
@@ -194,9 +197,8 @@ class Position:
 
     def without_past(self) -> "Position":
         """A copy that plays alike, but lets go of the earlier positions, to save memory."""
-        position = copy.copy(self)
-        position._history = self.history if self.has_history else None
-        position.previous = position.action = None
+        position, history = object.__new__(Position), self.history if self.has_history else None
+        vars(position).update(vars(self), previous=None, action=None, _history=history)
         return position
 
     def lighten_past(self) -> None:
@@ -207,29 +209,15 @@ class Position:
 
     def parse(self, move: str) -> int:
         """The legal action that `move` names."""
-        action, length = self._read(move := move.strip(), 0)
-        if action is None or length < len(move):
-            action = self._read_loosely(move)
-        if action is None:
-            raise self._refuse(move)
-        return action
+        return self._reader.parse(self, move)
 
     def after(self, moves: str | Iterable[object]) -> "Position":
         """The position after a list of moves, separated by spaces, commas or nothing.
 
         A forced pass may be left out.
         """
-        moves = moves if isinstance(moves, str) else " ".join(map(str, moves))
-        position, start = self, 0
-        while (start := _SEPARATORS.match(moves, start).end()) < len(moves):  # type: ignore[union-attr]
-            action, length = position._read(moves, start)
-            if action is None and position.must_pass:
-                action = position.legal[0]
-            if action is None:
-                word = _WORD.findall(moves, start, start + LONGEST_WORD)[0]
-                action, length = position.parse(word), len(word)
-            position, start = position.play(action), start + length
-        return position
+        text = moves if isinstance(moves, str) else " ".join(map(str, moves))
+        return self._reader.follow(self, text)
 
     def _on_offer(self) -> tuple[int, ...]:
         """What the rules offer, before history has its say."""
@@ -242,45 +230,3 @@ class Position:
             return True
         history = self.history if self._history is None else self._history
         return not self.game.forbids(self.state, action, history)
-
-    def _read(self, text: str, start: int) -> tuple[int | None, int]:
-        """The action with the longest name that stands at `start`, and the length of that name.
-
-        Case counts only between names that nothing else tells apart, as bxc3 and Bxc3 in chess.
-        """
-        word = _WORD.match(text, start, start + LONGEST_WORD + 1)
-        likely = self._last_named.get(word[0]) if word else None
-        if word and likely is not None and self.allows(likely) and self.name(likely) == word[0]:
-            return likely, len(word[0])
-        best, best_rank = None, (0, False)
-        for action in self.legal:
-            name = self.name(action)
-            written = text[start : start + len(name)]
-            if written.lower() == name.lower() and (len(name), written == name) > best_rank:
-                best, best_rank = action, (len(name), written == name)
-        length = best_rank[0]
-        # An illegal 12 must not be taken for 1 and then 2.
-        longer = _NUMBER.fullmatch(text[start : start + length + 1])
-        if best is None or (
-            longer and longer.end() > length and int(longer[0]) <= self.game.actions
-        ):
-            return None, 0
-        if length <= LONGEST_WORD:
-            self._last_named[text[start : start + length]] = best
-        return best, length
-
-    def _read_loosely(self, move: str) -> int | None:
-        """The one action that `move` names, if a2a3, a2-a3 and a2 a3 are all the same."""
-        bare = _JOINT.sub("", move.lower())
-        alike = [a for a in self.legal if _JOINT.sub("", self.name(a).lower()) == bare]
-        return alike[0] if len(alike) == 1 else None
-
-    def _refuse(self, move: str) -> AzeroError:
-        if self.is_over:
-            return AzeroError(f"cannot play {move!r}: the game is over {self._where()}")
-        names = [self.name(action) for action in self.legal]
-        listed = " ".join(names[:30]) + (" ..." if len(names) > 30 else "")
-        return AzeroError(f"{move!r} is not a legal move {self._where()}; choose from {listed}")
-
-    def _where(self) -> str:
-        return f"after move {self.ply}" if self.ply else "at the start"

@@ -1,4 +1,5 @@
 import contextlib
+import pickle
 
 import pytest
 import toys
@@ -87,6 +88,13 @@ def test_a_cycle_is_cut_off_as_a_draw(graph):
 
 
 @pytest.mark.parametrize("kind", [toys.PlainGraphWithoutRepeats, toys.CompiledGraphWithoutRepeats])
+def test_a_long_game_can_be_pickled_with_its_past():
+    position = Position(toys.PlainGraph(toys.CORRIDOR, max_moves=6000))
+    for _ in range(4000):
+        position = position.play(0)
+    assert pickle.loads(pickle.dumps(position)).play(0).moves == ["0"] * 4001
+
+
 def test_history_forbids_a_repeat(kind):
     assert Position(kind(toys.KO)).play(0).legal == (1,)
     assert azero.check(kind(toys.KO), perft=3).perft == (1, 1, 0)
