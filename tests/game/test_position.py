@@ -87,7 +87,6 @@ def test_a_cycle_is_cut_off_as_a_draw(graph):
     assert Position(graph(toys.LOOP, max_moves=3)).after("000").outcome == (0, 0)
 
 
-@pytest.mark.parametrize("kind", [toys.PlainGraphWithoutRepeats, toys.CompiledGraphWithoutRepeats])
 def test_a_long_game_can_be_pickled_with_its_past():
     position = Position(toys.PlainGraph(toys.CORRIDOR, max_moves=6000))
     for _ in range(4000):
@@ -95,6 +94,7 @@ def test_a_long_game_can_be_pickled_with_its_past():
     assert pickle.loads(pickle.dumps(position)).play(0).moves == ["0"] * 4001
 
 
+@pytest.mark.parametrize("kind", [toys.PlainGraphWithoutRepeats, toys.CompiledGraphWithoutRepeats])
 def test_history_forbids_a_repeat(kind):
     assert Position(kind(toys.KO)).play(0).legal == (1,)
     assert azero.check(kind(toys.KO), perft=3).perft == (1, 1, 0)
