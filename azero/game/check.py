@@ -45,13 +45,13 @@ class CheckResult:
 def check(game: str | Game[Any], *, perft: int = 0, seed: int = 0) -> CheckResult:
     """Play random games, testing every rule in every position; then count `perft` moves deep."""
     require_range("the perft depth", perft, 0, 1000)
-    result = _Checker(game, seed).run(GAMES, SECONDS, perft)
-    if perft and result.ok and result.perft is None:
+    is_playable = perft and _Checker(game, seed).run(QUICK_GAMES, QUICK_SECONDS, 0).ok
+    if is_playable and not is_countable(loaded := load_game(game), perft):
         raise AzeroError(
-            f"at depth {perft}, {result.game} is over the limit of about {MAX_SEQUENCES:,} "
+            f"at depth {perft}, {loaded.spec} is over the limit of about {MAX_SEQUENCES:,} "
             "sequences; lower the perft depth"
         )
-    return result
+    return _Checker(game, seed).run(GAMES, SECONDS, perft)
 
 
 def require_sound(game: Game[Any]) -> None:
@@ -85,7 +85,7 @@ class _Checker:
             notes += doubts_about(game)
             if self._games == self._cut_off > 0:
                 notes.append("no random game ended by the rules; is max_moves too low?")
-            counts = count_sequences(game, depth) if depth and is_countable(game, depth) else None
+            counts = count_sequences(game, depth) if depth else None
         except RulesError as error:
             problem = str(error)
         except Exception as error:

@@ -70,8 +70,12 @@ def lasting_spec(game: Game[Any]) -> str:
     """The defaults in a user's file may change, so they are spelled out."""
     if game.source is None:
         return game.spec
-    defaults = defaults_of(type(game)).items()
-    simple = {key: value for key, value in defaults if type(value) in (bool, int, float, str)}
+    simple = {
+        key: value
+        for key, value in defaults_of(type(game)).items()
+        if key.islower()  # a spec can hold no other
+        and (type(value) in (bool, int, float) or (type(value) is str and value.isalnum()))
+    }
     return format_spec(game.name, {**simple, **game.options})
 
 

@@ -106,6 +106,7 @@ def test_an_attribute_is_not_overwritten(cli, folder):
 
 
 def test_a_record_outlives_a_change_of_defaults_and_can_be_resumed(cli, folder):
+    edit(folder / "mine.py", "line: int = 3", "line: int = 3, N=1, text='a,b=c'")
     cli("play", "mine.py", "--agent", "random", "--record", "a.txt", "--seed", 0, typed="d4\n")
     edit(folder / "mine.py", "size: int = 4", "size: int = 5")
     cli("play", "mine.py", "--agent", "random", "--resume", "a.txt", "--record", "b.txt")
