@@ -82,6 +82,7 @@ def train(
         method: Method
         if state.recipe.agent == "dyna2":
             on_report(starting)
+            default = default_recipe(game, "dyna2")  # a resumed run need not have named its agent
             method = PatternMethod(game, state.recipe, arrays, cores)
         else:
             # Torch takes seconds to import, so every mistake that can be is refused before this.

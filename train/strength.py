@@ -48,19 +48,18 @@ class StrengthTest:
         allowed = max(LONGEST_MATCH, SHARE * run_seconds / len(self._opponents))
         own_seconds = recipe.simulations / rate if rate else 0
 
-        def games_against(sims: int) -> float:
-            return allowed / self._moves / (own_seconds + sims * self._rollout_seconds)
+        def fits(games: int, sims: int) -> bool:
+            return games * self._moves * (own_seconds + sims * self._rollout_seconds) <= allowed
 
         for sims in self._opponents:
             games = recipe.games
-            while games > games_against(sims) and games >= 2 * FEWEST_GAMES:
+            while not fits(games, sims) and games >= 2 * FEWEST_GAMES:
                 games //= 2
             agents = [agent, RolloutMCTS(game, sims=sims)]
             score = compare(game, agents, games=games, workers=self._threads).pairs[0].score
             metrics |= {f"{STRENGTH}{sims}": score, f"strength/games_vs_mcts_{sims}": games}
         harder = 10 * sims
-        is_affordable = games_against(harder) >= 2 * FEWEST_GAMES
-        if score > BEATEN and harder <= max(recipe.opponents) and is_affordable:
+        if score > BEATEN and harder <= max(recipe.opponents) and fits(2 * FEWEST_GAMES, harder):
             self._opponents = [*self._opponents[1:], harder]
         self.seconds += time.perf_counter() - started
         return metrics

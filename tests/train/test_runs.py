@@ -17,6 +17,7 @@ from filelock import FileLock
 
 import azero
 from azero.errors import NetworkError
+from azero.networks.checkpoint import Checkpoint
 from azero.train.directory import RunDirectory
 from azero.train.learner import Learner
 
@@ -159,6 +160,15 @@ def test_resuming_without_a_budget_keeps_the_runs_own(train):
     with pytest.raises(KeyboardInterrupt):
         train(iterations=5, on_report=stop_after(2))
     assert train().spent.iterations == 5
+
+
+def test_a_dyna2_run_that_is_resumed_without_its_agent_records_its_own_command(tictactoe, tmp_path):
+    options = {"out": tmp_path / "run", "settings": {"strength.tests": 0}}
+    azero.train.train(tictactoe, agent="dyna2", iterations=1, **options)
+    run = azero.train.train(tictactoe, iterations=2, **options)
+    assert Checkpoint.load(run.checkpoint, tictactoe, "dyna2").header.made.command == (
+        "azero train tictactoe --agent dyna2 --iterations 2 --seed 0 --set strength.tests=0"
+    )
 
 
 def test_a_changed_recipe_or_game_is_not_resumed(train, tmp_path):

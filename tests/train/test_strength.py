@@ -24,3 +24,8 @@ def test_a_beaten_opponent_grows_back_once_there_is_time(trial, tictactoe, monke
     agent = azero.load_agent("az:sims=50", tictactoe)
     tested = [next(iter(trial.run(agent, seconds, rate=0))) for seconds in (1, 3600, 3600)]
     assert tested == [f"strength/score_vs_mcts_{sims}" for sims in (10, 10, 100)]
+
+
+def test_an_opponent_may_have_no_simulations(tictactoe):
+    trial = strength.StrengthTest(tictactoe, Strength(opponents=(0,), games=2), threads=1)
+    assert trial.run(azero.load_agent("random", tictactoe), 1, 0)["strength/games_vs_mcts_0"] == 2
