@@ -1,11 +1,12 @@
 """Ready-made opponents for people."""
 
+from pathlib import Path
 from typing import Any
 
 from azero.errors import AzeroError, OtherGame, warn_once
 from azero.game.contract import Game
 from azero.networks.checkpoint import Checkpoint
-from azero.networks.finding import find_checkpoint
+from azero.networks.finding import LATEST, find_checkpoint
 from azero.specs import split_spec
 
 # Each with a trained network, and without one.
@@ -17,6 +18,9 @@ LEVELS = {
 }
 DEFAULT_LEVEL = "hard"
 
+_fitting: dict[object, bool] = {}
+"""Finding out takes a thousand moves, and the browser asks before each analysis."""
+
 
 def opponent_for(game: Game[Any], level: str = DEFAULT_LEVEL) -> str:
     """The spec of the agent that plays a game at a level."""
@@ -27,6 +31,13 @@ def _has_network(game: Game[Any]) -> bool:
     """A designer who has just changed the rules wants to play them, trained or not."""
     if (path := find_checkpoint(game)) is None or game.source is None:
         return path is not None
+    key = type(game), game.spec, path.resolve(), (path / LATEST).stat().st_mtime_ns
+    if key not in _fitting:
+        _fitting[key] = _fits(path, game)
+    return _fitting[key]
+
+
+def _fits(path: Path, game: Game[Any]) -> bool:
     try:
         Checkpoint.load(path, game)
     except OtherGame:

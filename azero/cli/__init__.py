@@ -53,7 +53,7 @@ def _checking_the_rules(arguments: Sequence[str]) -> Iterator[None]:
         from azero.game.check import require_sound
         from azero.game.registry import load_game
 
-        for spec in [word for word in arguments[1:2] if ".py" in word]:
+        if ".py" in (spec := "".join(arguments[1:2])):
             require_sound(load_game(spec))
         raise
 

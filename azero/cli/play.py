@@ -15,7 +15,6 @@ from azero.errors import AzeroError, Forfeit
 from azero.files import write_atomically, write_new
 from azero.game.contract import CHANCE
 from azero.game.position import Position
-from azero.game.registry import load_game
 from azero.records import Record, format_record, read_record
 
 HELP = "Type a move, or: hint, undo, help, quit."
@@ -31,19 +30,18 @@ def play_in_terminal(
     record: Path | None,
     resume: Path | None,
 ) -> None:
-    start = Position(load_game(spec)) if resume is None else read_record(resume, spec).position
+    start = Position(spec) if resume is None else read_record(resume, spec).position
     game = start.game
     require_seating(game, agent, level, seat)
     opponent = load_agent(agent or opponent_for(game, level or DEFAULT_LEVEL), game)
-    adviser = agent or opponent_for(game)
-    TerminalGame(start, opponent, seat - 1, random.Random(seed), adviser).run(record)
+    TerminalGame(start, opponent, seat - 1, random.Random(seed), agent).run(record)
 
 
 class TerminalGame:
     """The user has one seat, or none, and the agent has the others."""
 
     def __init__(
-        self, start: Position, opponent: Agent, seat: int, rng: random.Random, adviser: str
+        self, start: Position, opponent: Agent, seat: int, rng: random.Random, adviser: str | None
     ) -> None:
         self._game, self._position = start.game, start
         self._opponent, self._seat, self._rng = opponent.seated(1), seat, rng
@@ -147,7 +145,7 @@ class TerminalGame:
     @cached_property
     def _adviser(self) -> Agent:
         """Hints come from a strong agent, however easy the level."""
-        return load_agent(self._adviser_spec, self._game).seated(1)
+        return load_agent(self._adviser_spec or opponent_for(self._game), self._game).seated(1)
 
     def _show_board(self) -> None:
         self._say("\n", board.draw(self._position), "\n")

@@ -110,9 +110,7 @@ def balance(result: "Balance") -> RenderableType:
 
 
 def analysis(position: "Position", result: "Analysis") -> RenderableType:
-    if result.outcome is not None:
-        return Group(board.draw(position), "", board.result(result.outcome))
-    mover = Text.assemble(board.mark(position.seat), " to move. ")
+    mover = Text.assemble(board.mark(position.turn), " to move. ")
     return Group(board.draw(position), "", thought(result, mover))
 
 

@@ -106,15 +106,16 @@ class Position:
 
     @property
     def history(self) -> Any:
-        """If `has_history`: an array of the `position_key` of every state so far."""
+        """An array of the `position_key` of every state so far; None unless `has_history`."""
+        if (kept := self._history) is not None or not self.has_history:
+            return kept
         keys: list[int] = []
         position: Position | None = self
         while position and (known := position._history) is None:
             keys.append(self.game.position_key(position.state))
             position = position.previous
-        if keys:
-            latest = np.array(keys[::-1], np.int64)
-            self._history = known = np.concatenate((known, latest)) if position else latest
+        latest = np.array(keys[::-1], np.int64)
+        self._history = known = np.concatenate((known, latest)) if position else latest
         return known
 
     @property
@@ -197,14 +198,14 @@ class Position:
 
     def without_past(self) -> "Position":
         """A copy that plays alike, but lets go of the earlier positions, to save memory."""
-        position, history = object.__new__(Position), self.history if self.has_history else None
-        vars(position).update(vars(self), previous=None, action=None, _history=history)
+        position = object.__new__(Position)
+        vars(position).update(vars(self), previous=None, action=None, _history=self.history)
         return position
 
     def lighten_past(self) -> None:
         """Save memory in a long game: the position before this forgets what it worked out."""
         if (before := self.previous) and before.previous:
-            self._history = self.history if self.has_history else None
+            self._history = self.history
             before._offered = before._legal = before._history = None
 
     def parse(self, move: str) -> int:
@@ -228,5 +229,4 @@ class Position:
     def _is_permitted(self, action: int) -> bool:
         if not self.has_history or self.seat == CHANCE:
             return True
-        history = self.history if self._history is None else self._history
-        return not self.game.forbids(self.state, action, history)
+        return not self.game.forbids(self.state, action, self.history)
