@@ -4,9 +4,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from azero.agent_registry import load_agent as load_agent
     from azero.agents.base import Agent as Agent
     from azero.agents.base import Analysis as Analysis
-    from azero.agents.registry import load_agent as load_agent
     from azero.agents.searching import AlphaZero as AlphaZero
     from azero.arena.analysis import analyze as analyze
     from azero.arena.balance import balance as balance
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from azero.game.new import new_game as new_game
     from azero.game.position import Position as Position
     from azero.game.registry import load_game as load_game
-    from azero.gtp.server import serve_gtp as serve_gtp
+    from azero.gtp_engine.server import serve_gtp as serve_gtp
     from azero.networks.portable import export as export
     from azero.records import read_record as read_record
 
@@ -40,11 +40,11 @@ _HOMES = {
     "evaluate": "arena.mistakes",
     "experiment": "experiments",
     "export": "networks.portable",
-    "load_agent": "agents.registry",
+    "load_agent": "agent_registry",
     "load_game": "game.registry",
     "new_game": "game.new",
     "read_record": "records",
-    "serve_gtp": "gtp.server",
+    "serve_gtp": "gtp_engine.server",
     "show": "cli.display",
     "worth": "arena.worth",
 }

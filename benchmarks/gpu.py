@@ -32,7 +32,7 @@ from azero.game.contract import Sizes
 from azero.game.probe import Probe
 from azero.networks.modules import weights_of
 from azero.networks.towers import conv_tower
-from azero.threads import count_workers, run_side_by_side
+from azero.parallel.threads import count_workers, run_side_by_side
 from azero.train.moves import Moves
 from azero.train.recipe import SelfPlay
 from azero.train.staffing import GPU_THREADS

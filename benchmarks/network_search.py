@@ -29,8 +29,8 @@ from azero.networks.export import export_graph
 from azero.networks.graph import with_weights
 from azero.networks.modules import weights_of
 from azero.networks.towers import dense_tower
+from azero.parallel.threads import count_workers, run_side_by_side
 from azero.search.settings import Selection
-from azero.threads import count_workers, run_side_by_side
 
 TREES, SIMULATIONS, BLOCKS = 1024, 64, 2
 

@@ -15,7 +15,7 @@ from timing import median_seconds
 
 import azero
 from azero.evaluators.loading import trained_evaluator
-from azero.threads import run_side_by_side
+from azero.parallel.threads import run_side_by_side
 from azero.train.moves import Moves
 from azero.train.recipe import default_recipe
 from azero.train.worker import Order, Worker

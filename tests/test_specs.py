@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import azero
-from azero.agents.registry import AGENTS
+from azero.agent_registry import AGENTS
 from azero.game.registry import built_in_games, game_class
 from azero.specs import defaults_of, format_spec, parse_spec
 

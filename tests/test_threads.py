@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from azero.threads import run_side_by_side, stop_if_abandoned
+from azero.parallel.threads import run_side_by_side, stop_if_abandoned
 
 
 def test_results_come_in_the_order_of_the_jobs():

@@ -8,9 +8,9 @@ from typing import Any
 import torch
 
 from azero.agents.searching import AlphaZero
+from azero.game.compiled_game import CompiledGame
 from azero.game.contract import Game, Sizes
 from azero.game.openspiel import OpenSpielGame
-from azero.game.rules import CompiledGame
 from azero.jit import Array
 from azero.jit.random import derive_seed
 from azero.networks.checkpoint import Checkpoint, Header

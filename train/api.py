@@ -14,7 +14,7 @@ from azero.game.identity import Identity
 from azero.game.registry import load_game
 from azero.jit import Array
 from azero.networks.finding import Trainable, default_run
-from azero.threads import count_workers
+from azero.parallel.threads import count_workers
 
 from .cluster import Cluster
 from .directory import RunDirectory, RunState

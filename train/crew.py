@@ -7,7 +7,7 @@ from functools import partial
 from typing import Self
 
 from azero.evaluators import Evaluator
-from azero.threads import run_until
+from azero.parallel.threads import run_until
 
 from .worker import Delivery, Order, Worker
 

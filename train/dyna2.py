@@ -8,8 +8,8 @@ from typing import Any
 
 from azero.baselines.dyna2 import MEMORY, Practice, TDSearch
 from azero.baselines.patterns import Sarsa
+from azero.game.compiled_game import CompiledGame
 from azero.game.contract import Game
-from azero.game.rules import CompiledGame
 from azero.jit import Array
 from azero.jit.random import derive_seed
 from azero.networks.checkpoint import Checkpoint, Header

@@ -15,8 +15,8 @@ from typing import NamedTuple
 from azero.evaluators import Evaluator
 from azero.jit import Array
 from azero.jit.random import derive_seed
+from azero.parallel.threads import PATIENCE
 from azero.storage import group, prefixed
-from azero.threads import PATIENCE
 
 from .crew import Crew
 from .moves import Moves

@@ -4,7 +4,7 @@ import functools
 import pickle
 from typing import Any
 
-from azero.processes import pack
+from azero.parallel.processes import pack
 
 from .worker import Delivery, Order
 

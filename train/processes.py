@@ -6,7 +6,7 @@ import loky
 
 from azero.errors import AzeroError
 from azero.evaluators import Evaluator
-from azero.processes import Pool
+from azero.parallel.processes import Pool
 
 from .crew import Crew
 from .parcels import Packer, Unpacker

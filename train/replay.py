@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from azero.game.contract import Game, owned_cells
-from azero.game.store import StateStore
+from azero.game.slots.store import StateStore
 from azero.jit import Array
 
 from .moves import Moves

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from azero.game import states as rules
-from azero.game.states import FIRST_FREE, INITIAL, SCRATCH, States
+from azero.game import slots
+from azero.game.slots import FIRST_FREE, INITIAL, SCRATCH, States
 from azero.jit import Array, kernel
 
 from .moves import END, WHOLE, Moves
@@ -70,18 +70,18 @@ def blend_margins(states: States, moves: Moves, weight: float) -> None:
     """
     seats = moves.values.shape[1]
     cells = len(states.ownership) // seats
-    rules.copy(states, INITIAL, SCRATCH)
+    slots.copy(states, INITIAL, SCRATCH)
     for row, action in enumerate(moves.action):
         if action != END:
-            rules.play(states, SCRATCH, action, SCRATCH)
+            slots.play(states, SCRATCH, action, SCRATCH)
             continue
-        rules.ownership(states, SCRATCH)
+        slots.ownership(states, SCRATCH)
         for seat in range(seats):
             margin = 0.0
             for cell in range(cells):
                 margin += states.ownership[seat * cells + cell] / cells
             moves.values[row, seat] += weight * (margin - moves.values[row, seat])
-        rules.copy(states, INITIAL, SCRATCH)
+        slots.copy(states, INITIAL, SCRATCH)
 
 
 @kernel
@@ -91,23 +91,23 @@ def unroll(states: States, moves: Moves, returns: Array, positions: Positions) -
     game = position = ply = 0
     for row in range(len(moves.action)):
         if ply == 0:
-            rules.copy(states, INITIAL, SCRATCH)
+            slots.copy(states, INITIAL, SCRATCH)
         if moves.width[row]:
-            rules.copy(states, SCRATCH, FIRST_FREE + position)
-            mover = rules.to_move(states, SCRATCH, ply)
+            slots.copy(states, SCRATCH, FIRST_FREE + position)
+            mover = slots.to_move(states, SCRATCH, ply)
             for turn in range(seats):
                 positions.targets[position, turn] = returns[row, (mover + turn) % seats]
             positions.owners[position] = game * seats + mover
             position += 1
         if moves.action[row] == END:
-            rules.ownership(states, SCRATCH)
+            slots.ownership(states, SCRATCH)
             for seat in range(seats):
                 for cell in range(cells):
                     held = states.ownership[seat * cells + cell]
                     positions.ownership[game * seats + seat, cell] = held
             game, ply = game + 1, 0
         else:
-            rules.play(states, SCRATCH, moves.action[row], SCRATCH)
+            slots.play(states, SCRATCH, moves.action[row], SCRATCH)
             ply += 1
 
 
@@ -120,9 +120,9 @@ def write_samples(
         position, symmetry, row = draws[draw, 0], draws[draw, 1], draws[draw, 2]
         observation, images = samples.observations[row], symmetries.observations[symmetry]
         if symmetry == 0:
-            rules.observe(states, FIRST_FREE + position, observation)
+            slots.observe(states, FIRST_FREE + position, observation)
         else:
-            rules.observe(states, FIRST_FREE + position, states.observation)
+            slots.observe(states, FIRST_FREE + position, states.observation)
             for element in range(len(images)):
                 observation[np.uint32(images[element])] = states.observation[element]
         policy, images = samples.policies[row], symmetries.actions[symmetry]

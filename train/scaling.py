@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from azero.game.compiled_game import CompiledGame
 from azero.game.contract import Game
 from azero.game.probe import Probe
-from azero.game.rules import CompiledGame
 
 from .recipe import Recipe
 from .staffing import FEW_CORES, GPU_THREADS

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from azero.game import states as rules
+from azero.game import slots
 from azero.game.contract import CHANCE, OVER
-from azero.game.states import INITIAL, States
+from azero.game.slots import INITIAL, States
 from azero.jit import Array, Record, inline, kernel
 from azero.jit.random import below, pick, uniform
+from azero.search.result import apply_temperature, best_edge, improved_policy, valued_node
 from azero.search.root import advance, begin, plant
 from azero.search.settings import GUMBEL, Settings
 from azero.search.tree import NONE, ROOT, Forest, Tree, is_searching, slot_of, tree_at, visits_of
-from azero.search.verdict import apply_temperature, best_edge, improved_policy, valued_node
 
 from .moves import END, WHOLE, Moves
 
@@ -84,7 +84,7 @@ def play_moves(forest: Forest, states: States, settings: Settings, session: Sess
 
 @inline
 def new_game(tree: Tree, states: States, session: Session, board: Record) -> None:
-    rules.copy(states, INITIAL, slot_of(tree, ROOT))
+    slots.copy(states, INITIAL, slot_of(tree, ROOT))
     plant(tree, states, 0)
     if board.first < board.last:
         board.game, board.opening = session.record.game[board.first], 0

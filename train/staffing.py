@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from azero.errors import AzeroError
+from azero.game.compiled_game import CompiledGame
 from azero.game.contract import Game
-from azero.game.rules import CompiledGame
 
 from .crew import Crew, Threads
 from .recipe import Recipe
@@ -59,7 +59,7 @@ def _local_crew(game: Game[Any], size: int) -> Crew:
     if size == 1 or (is_compiled and size <= FEW_CORES):
         return Threads(size)
 
-    from azero.processes import pack
+    from azero.parallel.processes import pack
 
     from .processes import Processes
 

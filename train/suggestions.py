@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from azero.game.compiled_game import CompiledGame
 from azero.game.contract import Game, Sizes
 from azero.game.probe import Probe
-from azero.game.rules import CompiledGame
 
 LARGE_BOARD = 100
 """Cells. On larger boards, sharing weights between cells is worth the cost of convolutions."""

@@ -14,9 +14,9 @@ from azero.evaluators import Evaluator
 from azero.game.contract import Game
 from azero.jit.arrays import enlarged
 from azero.jit.random import derive_seed
+from azero.parallel.threads import stop_if_abandoned
 from azero.search import Search, Settings
 from azero.search.tree import NONE
-from azero.threads import stop_if_abandoned
 
 from .moves import Moves
 from .recipe import SelfPlay

@@ -12,13 +12,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field
 
 from azero.agents.base import Agent, Analysis, MoveReport, Turn
-from azero.agents.thinker import Thinker
+from azero.agents.budgeted import BudgetedAgent
 from azero.errors import AzeroError
 from azero.evaluators import Evaluator
 from azero.evaluators.loading import load_evaluator
+from azero.game.compiled_game import CompiledGame
 from azero.game.contract import Game, Sizes
 from azero.game.position import Position
-from azero.game.rules import CompiledGame
 from azero.networks.checkpoint import Checkpoint
 from azero.networks.finding import require_checkpoint
 from azero.search import Budget, Search, Settings
@@ -45,7 +45,7 @@ Nodes = Annotated[int, Field(ge=4, le=2**30)]
 Leaves = Annotated[int, Field(ge=1, le=4096)]
 
 
-class SearchAgent(Thinker):
+class SearchAgent(BudgetedAgent):
     """Plays the move that the tree search finds best."""
 
     working_memory = ("search",)
@@ -105,8 +105,8 @@ class SearchAgent(Thinker):
             else:
                 for turn in turns:
                     list(self._think(turn, math.inf))
-            verdicts = self.search.conclude_all([turn.board for turn in turns])
-        return [action for action, _ in verdicts]
+            results = self.search.conclude_all([turn.board for turn in turns])
+        return [action for action, _ in results]
 
     def analyze(self, position: Position, seed: int = 0) -> Analysis:
         (analysis,) = self.ponder(position, seed, math.inf)

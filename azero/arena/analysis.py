@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from azero.agent_registry import AgentLike, load_agent
 from azero.agents.base import Agent, Analysis
-from azero.agents.registry import AgentLike, load_agent
 from azero.agents.searching import SearchAgent
 from azero.errors import AzeroError
 from azero.game.contract import Game

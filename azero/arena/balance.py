@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
+from azero.agent_registry import AGENTS, AgentLike, load_agent
 from azero.agents.base import Agent
-from azero.agents.registry import AGENTS, AgentLike, load_agent
 from azero.arena.fixture import Fixture, Played, count_forfeits
 from azero.arena.match import MAX_GAMES, play_games
 from azero.arena.statistics import score_interval
@@ -17,8 +17,8 @@ from azero.game.contract import Game
 from azero.game.position import Position
 from azero.game.registry import load_game
 from azero.jit.random import derive_seed
+from azero.parallel.threads import count_workers
 from azero.specs import defaults_of, format_spec, parse_spec
-from azero.threads import count_workers
 
 SIMULATIONS = (10, 100, 1000, 10_000)
 SECONDS_FOR_ONE_MORE = 6.0

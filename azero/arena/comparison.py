@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from azero.agents.registry import AgentLike, load_agent
+from azero.agent_registry import AgentLike, load_agent
 from azero.arena.figure import FigureFile
 from azero.arena.pairs import DEFAULT_GAMES, Matches, Pair, points_by_opening
 from azero.arena.ratings import rate_round_robin

@@ -8,10 +8,10 @@ from itertools import chain, islice
 from azero.agents.base import Agent, Turn
 from azero.arena.fixture import Fixture, Played, Playing, Sheet
 from azero.errors import AzeroError, Forfeit
+from azero.game.compiled_game import CompiledGame
 from azero.game.position import Position
-from azero.game.rules import CompiledGame
 from azero.jit.random import derive_seed
-from azero.threads import run_side_by_side, stop_if_abandoned
+from azero.parallel.threads import run_side_by_side, stop_if_abandoned
 
 MAX_GAMES = 100_000
 PARTS_EACH = 8
@@ -71,7 +71,7 @@ def _play_in_processes(
     workers: int,
     on_finish: Callable[[], None],
 ) -> list[list[Sheet]]:
-    from azero.processes import share_with_processes  # slow to import
+    from azero.parallel.processes import share_with_processes  # slow to import
 
     def count(sheets: list[Sheet]) -> None:
         for _ in sheets:

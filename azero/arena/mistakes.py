@@ -7,16 +7,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from azero.agent_registry import AgentLike, load_agent
 from azero.agents.base import Agent, Turn
-from azero.agents.registry import AgentLike, load_agent
 from azero.arena.match import require_legal, share_out
 from azero.arena.positions import Problem, read_problems
 from azero.files import user_path
+from azero.game.compiled_game import CompiledGame
 from azero.game.contract import Game
 from azero.game.registry import load_game
-from azero.game.rules import CompiledGame
 from azero.jit.random import derive_seed
-from azero.threads import count_workers, run_side_by_side, stop_if_abandoned
+from azero.parallel.threads import count_workers, run_side_by_side, stop_if_abandoned
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from azero.files import user_path
 from azero.game.contract import Game
 from azero.game.position import Position
 from azero.jit.random import derive_seed
-from azero.threads import count_workers
+from azero.parallel.threads import count_workers
 
 DEFAULT_GAMES = 200
 A, B = 0, 1

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from azero.agent_registry import AgentLike, load_agent
 from azero.agents.base import Agent
-from azero.agents.registry import AgentLike, load_agent
 from azero.arena.figure import FigureFile
 from azero.arena.pairs import DEFAULT_GAMES, Matches, Pair, points_by_opening
 from azero.arena.statistics import allowance, deviance, edge, tally_of

@@ -16,15 +16,15 @@ from pydantic import Field
 from azero.baselines.planner import Plan, Planner
 from azero.errors import AzeroError
 from azero.evaluators.loading import trained_evaluator
-from azero.game import states as rules
+from azero.game import slots
 from azero.game.contract import BEST, CHANCE, OVER, Game
 from azero.game.position import Position
-from azero.game.states import FIRST_FREE, States
-from azero.game.store import StateStore
+from azero.game.slots import FIRST_FREE, States
+from azero.game.slots.store import StateStore
 from azero.jit import Array, Record, inline, kernel, precompile
 from azero.jit.calls import call_python
+from azero.parallel.threads import stop_if_abandoned
 from azero.search.settings import MAX_SIMULATIONS, Budget, Seconds, Simulations
-from azero.threads import stop_if_abandoned
 
 DEFAULT_DEPTH, DEEPEST = 5, 100
 LEVELS = 4 * DEEPEST
@@ -173,7 +173,7 @@ def search(stack: Stack, states: States, nodes: int) -> None:
             break
         else:
             progress.nodes += 1
-            rules.play(
+            slots.play(
                 states, FIRST_FREE + level, stack.actions[level, frame.next], FIRST_FREE + level + 1
             )
             enter(stack, states, level + 1)
@@ -184,14 +184,14 @@ def enter(stack: Stack, states: States, level: int) -> None:
     """Value a new node if it is a leaf, and otherwise open a frame for it."""
     progress, parent, mover = stack.progress, stack.frames[level - 1], stack.frames[0].seat
     slot, ply = FIRST_FREE + level, progress.ply + level
-    seat, depth = rules.to_move(states, slot, ply), parent.depth - (parent.seat != CHANCE)
+    seat, depth = slots.to_move(states, slot, ply), parent.depth - (parent.seat != CHANCE)
     if seat == OVER:
-        rules.outcome(states, slot)
+        slots.outcome(states, slot)
         take_value(stack, level - 1, states.values[mover] * (1 - HASTE * level))
     elif level == LEVELS or (depth == 0 and seat != CHANCE):
         progress.guessed, value = True, 0.0
         if progress.evaluate and seat != CHANCE:
-            rules.observe(states, slot, states.observation)
+            slots.observe(states, slot, states.observation)
             call_python(progress.evaluate, 0, 0, 0)
             # A guess never equals a sure result.
             value = states.values[(mover - seat) % len(states.values)] * (1 - HASTE * LEVELS)
@@ -203,7 +203,7 @@ def enter(stack: Stack, states: States, level: int) -> None:
         # An expectation needs exact values, so the window opens wide at a chance node.
         frame.alpha = -math.inf if seat == CHANCE else parent.alpha
         frame.beta = math.inf if seat == CHANCE else parent.beta
-        frame.count = rules.legal(states, slot, seat, LINE, ply)
+        frame.count = slots.legal(states, slot, seat, LINE, ply)
         actions = stack.actions[level]
         for index in range(frame.count):
             actions[index], stack.chances[level, index] = (

@@ -19,15 +19,15 @@ from azero.baselines.patterns import (
 from azero.baselines.planner import Plan, Planner
 from azero.errors import AzeroError
 from azero.files import user_path
+from azero.game.compiled_game import CompiledGame
 from azero.game.contract import MAX_MOVES, Game
 from azero.game.position import Position
-from azero.game.rules import CompiledGame
-from azero.game.store import StateStore
+from azero.game.slots.store import StateStore
 from azero.jit import Array, precompile
 from azero.networks.checkpoint import Checkpoint
 from azero.networks.finding import find_checkpoint
+from azero.parallel.threads import Pace
 from azero.search.settings import Budget, Seconds, Simulations
-from azero.threads import Pace
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Horizon = Annotated[int, Field(ge=1, le=MAX_MOVES)]

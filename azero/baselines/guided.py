@@ -8,15 +8,15 @@ import numpy as np
 
 from azero.baselines.planner import Plan, Planner, plan_from_means
 from azero.evaluators import Evaluator
-from azero.game import states as rules
+from azero.game import slots
 from azero.game.contract import OVER, Game
 from azero.game.position import Position
-from azero.game.states import FIRST_FREE, States
-from azero.game.store import StateStore
+from azero.game.slots import FIRST_FREE, States
+from azero.game.slots.store import StateStore
 from azero.jit import Array, kernel, precompile
 from azero.jit.random import gumbel
+from azero.parallel.threads import stop_if_abandoned
 from azero.search.settings import Budget
-from azero.threads import stop_if_abandoned
 
 AT_ONCE = 256
 FIRST_TIMED = 16
@@ -86,15 +86,15 @@ def advance(work: Rollouts, states: States, count: int, mover: int) -> int:
     for index in range(count):
         walker = work.walkers[index]
         slot = FIRST_FREE + walker.line
-        rules.play(states, slot, walker.action, slot)
-        walker.seat, walker.ply = rules.pass_chance(
+        slots.play(states, slot, walker.action, slot)
+        walker.seat, walker.ply = slots.pass_chance(
             states, slot, walker.line, walker.ply + 1, work.stream
         )
         if walker.seat == OVER:
-            rules.outcome(states, slot)
+            slots.outcome(states, slot)
             work.totals[walker.choice] += states.values[mover]
         else:
-            rules.observe(states, slot, work.observations[kept])
+            slots.observe(states, slot, work.observations[kept])
             work.walkers[kept] = walker
             kept += 1
     return kept
@@ -105,7 +105,7 @@ def draw_actions(work: Rollouts, states: States, logits: Array) -> None:
     """The greatest logit plus Gumbel noise is a draw from the softmax of the legal actions."""
     for index in range(len(logits)):
         walker, best = work.walkers[index], -math.inf
-        count = rules.legal(states, FIRST_FREE + walker.line, walker.seat, walker.line, walker.ply)
+        count = slots.legal(states, FIRST_FREE + walker.line, walker.seat, walker.line, walker.ply)
         walker.action = states.actions[0]
         for action in states.actions[:count]:
             score = logits[index, action] + gumbel(work.stream)

@@ -11,7 +11,7 @@ from azero.baselines.table import LINE, MAX_STATES, SLOTS, START, Control, Table
 from azero.evaluators.loading import trained_evaluator
 from azero.game.contract import Game
 from azero.game.position import Position
-from azero.game.store import StateStore
+from azero.game.slots.store import StateStore
 from azero.jit import precompile
 from azero.search.settings import (
     UCB1,

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from azero.game import states as rules
+from azero.game import slots
 from azero.game.contract import CHANCE, OVER, Game
-from azero.game.states import FIRST_FREE, States
+from azero.game.slots import FIRST_FREE, States
 from azero.jit import Array, inline, kernel
 from azero.jit.random import below, scramble, uniform
-from azero.search.dither import dither
+from azero.search.select import select_by_value
 from azero.search.settings import EPSILON_GREEDY
 
 START, WALKER, AFTER, ROLLED = range(FIRST_FREE, FIRST_FREE + 4)
@@ -116,30 +116,30 @@ def learn_episodes(
 @kernel
 def value_start(memories: Memories, states: States, ply: int) -> None:
     """Write the value of each legal action of the start to the first row of `memories.values`."""
-    rules.copy(states, START, WALKER)
-    seat = rules.to_move(states, WALKER, ply)
-    value_actions(memories, states, seat, rules.legal(states, WALKER, seat, LINE, ply), ply)
+    slots.copy(states, START, WALKER)
+    seat = slots.to_move(states, WALKER, ply)
+    value_actions(memories, states, seat, slots.legal(states, WALKER, seat, LINE, ply), ply)
 
 
 @inline
 def play_episode(memories: Memories, states: States, sarsa: Sarsa, ply: int) -> int:
     """Leaves the outcome in `states.values`, and returns the number of states to learn from."""
     stream = memories.stream
-    rules.copy(states, START, WALKER)
-    seat, ply = rules.pass_chance(states, WALKER, LINE, ply, stream)
+    slots.copy(states, START, WALKER)
+    seat, ply = slots.pass_chance(states, WALKER, LINE, ply, stream)
     length = 0
     while seat != OVER and length < sarsa.horizon:
-        count = rules.legal(states, WALKER, seat, LINE, ply)
+        count = slots.legal(states, WALKER, seat, LINE, ply)
         if uniform(stream) < sarsa.epsilon:
             choice = below(stream, count)
             action = states.actions[choice]
         else:
             value_actions(memories, states, seat, count, ply)
-            choice = dither(memories.values[0, :count], EPSILON_GREEDY, 0.0, stream)
+            choice = select_by_value(memories.values[0, :count], EPSILON_GREEDY, 0.0, stream)
             action = memories.actions[0, choice]
         memories.visits[choice] += length == 0
-        rules.play(states, WALKER, action, WALKER)
-        seat, ply = rules.pass_chance(states, WALKER, LINE, ply + 1, stream)
+        slots.play(states, WALKER, action, WALKER)
+        seat, ply = slots.pass_chance(states, WALKER, LINE, ply + 1, stream)
         if seat != OVER:
             find_features(memories, states, WALKER, seat, memories.features[length])
             for each in range(len(states.values)):
@@ -148,9 +148,9 @@ def play_episode(memories: Memories, states: States, sarsa: Sarsa, ply: int) -> 
                 )
             length += 1
     if seat == OVER:
-        rules.outcome(states, WALKER)
+        slots.outcome(states, WALKER)
     else:
-        rules.rollout(states, WALKER, LINE, ply, stream)
+        slots.rollout(states, WALKER, LINE, ply, stream)
     return length
 
 
@@ -161,23 +161,23 @@ def value_actions(memories: Memories, states: States, seat: int, count: int, ply
     for index in range(count):
         actions[0, index] = states.actions[index]
     for index in range(count):
-        rules.play(states, WALKER, actions[0, index], AFTER)
-        if rules.to_move(states, AFTER, ply + 1) != CHANCE:
+        slots.play(states, WALKER, actions[0, index], AFTER)
+        if slots.to_move(states, AFTER, ply + 1) != CHANCE:
             values[0, index] = value_of(memories, states, AFTER, seat, ply + 1)
             continue
-        outcomes, values[0, index] = rules.legal(states, AFTER, CHANCE, LINE, ply + 1), 0
+        outcomes, values[0, index] = slots.legal(states, AFTER, CHANCE, LINE, ply + 1), 0
         for each in range(outcomes):
             actions[1, each], values[1, each] = states.actions[each], states.chances[each]
         for each in range(outcomes):
-            rules.play(states, AFTER, actions[1, each], ROLLED)
+            slots.play(states, AFTER, actions[1, each], ROLLED)
             values[0, index] += values[1, each] * value_of(memories, states, ROLLED, seat, ply + 2)
 
 
 @inline
 def value_of(memories: Memories, states: States, slot: int, seat: int, ply: int) -> float:
-    mover, _ = rules.pass_chance(states, slot, LINE, ply, memories.stream)
+    mover, _ = slots.pass_chance(states, slot, LINE, ply, memories.stream)
     if mover == OVER:
-        rules.outcome(states, slot)
+        slots.outcome(states, slot)
         return float(states.values[seat])
     find_features(memories, states, slot, mover, memories.features[-1])
     return estimate(memories, memories.features[-1], seat)
@@ -195,7 +195,7 @@ def estimate(memories: Memories, features: Array, seat: int) -> float:
 @inline
 def find_features(memories: Memories, states: States, slot: int, mover: int, out: Array) -> None:
     """A cell gets a random code for its place and contents, and a square the sum of its codes."""
-    rules.observe(states, slot, states.observation)
+    slots.observe(states, slot, states.observation)
     sums, corners, columns = memories.sums, memories.corners, memories.columns
     cells, place = (len(sums) // (columns + 1) - 1) * columns, columns + 1
     for first in range(0, cells, columns):

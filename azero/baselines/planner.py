@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from azero.agents.base import Analysis, MoveReport
-from azero.agents.thinker import Thinker
+from azero.agents.budgeted import BudgetedAgent
 from azero.game.position import Position
-from azero.threads import Pace
+from azero.parallel.threads import Pace
 
 
 class Plan(NamedTuple):
@@ -21,7 +21,7 @@ class Plan(NamedTuple):
     proven: bool = False
 
 
-class Planner(Thinker):
+class Planner(BudgetedAgent):
     @abstractmethod
     def prepare(self) -> None:
         """Make the arrays that this copy works in, and compile its kernels."""

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from azero.game import states as rules
+from azero.game import slots
 from azero.game.contract import CHANCE, Game
 from azero.game.position import Position
-from azero.game.states import FIRST_FREE, States
-from azero.game.store import StateStore
+from azero.game.slots import FIRST_FREE, States
+from azero.game.slots.store import StateStore
 from azero.jit import Array, kernel
 from azero.jit.random import below, uniform
 from azero.tabular.model import Model, Step
@@ -73,4 +73,4 @@ def _below(stream: Array, count: int) -> int:
 
 @kernel
 def _rollout(states: States, ply: int, stream: Array) -> None:
-    rules.rollout(states, FIRST_FREE, 0, ply, stream)
+    slots.rollout(states, FIRST_FREE, 0, ply, stream)

@@ -9,14 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from azero.game import states as rules
+from azero.game import slots
 from azero.game.contract import OVER
-from azero.game.states import FIRST_FREE, States
+from azero.game.slots import FIRST_FREE, States
 from azero.jit import Array, Record, inline, kernel
 from azero.jit.hashing import mix
 from azero.jit.random import below
-from azero.search.dither import dither
-from azero.search.select import inverse_root, root_of_log
+from azero.search.select import inverse_root, root_of_log, select_by_value
 from azero.search.settings import UCB1
 
 START, WALKER = FIRST_FREE, FIRST_FREE + 1
@@ -72,7 +71,7 @@ def run_episodes(
             pair = table.pairs[step.pair]
             pair.visits += 1
             pair.value += (states.values[step.seat] - pair.value) / pair.visits
-    rules.copy(states, START, WALKER)
+    slots.copy(states, START, WALKER)
     return find_entry(table, key_of(states, np.uint64(0), ply))
 
 
@@ -83,11 +82,11 @@ def sample_episode(table: Table, states: States, control: Control, ply: int, str
     Leaves the outcome in `states.values`, and returns the number of choices.
     """
     length, path = 0, np.uint64(0)
-    rules.copy(states, START, WALKER)
+    slots.copy(states, START, WALKER)
     while True:
-        seat, ply = rules.pass_chance(states, WALKER, LINE, ply, stream)
+        seat, ply = slots.pass_chance(states, WALKER, LINE, ply, stream)
         if seat == OVER:
-            rules.outcome(states, WALKER)
+            slots.outcome(states, WALKER)
             return length
         if length == control.depth:
             break
@@ -98,11 +97,11 @@ def sample_episode(table: Table, states: States, control: Control, ply: int, str
             break
         pair = entry.first + choose(table, entry, control, stream)
         table.steps[length].pair, table.steps[length].seat = pair, seat
-        rules.play(states, WALKER, table.pairs[pair].action, WALKER)
+        slots.play(states, WALKER, table.pairs[pair].action, WALKER)
         if control.by_path:
             path = mix(key, table.pairs[pair].action)
         length, ply = length + 1, ply + 1
-    rules.rollout(states, WALKER, LINE, ply, stream)
+    slots.rollout(states, WALKER, LINE, ply, stream)
     return length
 
 
@@ -126,7 +125,7 @@ def choose(table: Table, entry: Record, control: Control, stream: Array) -> int:
     if control.select != UCB1:
         for index, pair in enumerate(pairs):
             values[index] = pair.value
-        return dither(values, control.select, control.exploration, stream)
+        return select_by_value(values, control.select, control.exploration, stream)
     scale, best, best_score = control.exploration * root_of_log(total), 0, -math.inf
     for index, pair in enumerate(pairs):
         score = pair.value + scale * inverse_root(pair.visits)
@@ -138,7 +137,7 @@ def choose(table: Table, entry: Record, control: Control, stream: Array) -> int:
 @inline
 def key_of(states: States, path: np.uint64, ply: int) -> np.uint64:
     """The key of the walker's state, when it is reached by `path`."""
-    key = mix(path, rules.key(states, WALKER))
+    key = mix(path, slots.key(states, WALKER))
     if states.game.forbids:  # then one state can have different actions on different paths
         for action in states.actions[: legal_actions(states, ply)]:
             key = mix(key, action)
@@ -169,4 +168,4 @@ def add_state(table: Table, states: States, entry: Record, key: np.uint64, ply: 
 @inline
 def legal_actions(states: States, ply: int) -> int:
     """List the actions of the seat that is to move in the walker's state."""
-    return rules.legal(states, WALKER, 0, LINE, ply)  # any seat will do: it is not chance
+    return slots.legal(states, WALKER, 0, LINE, ply)  # any seat will do: it is not chance

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from rich.text import Text
 
-from azero.agents.registry import AGENTS
+from azero.agent_registry import AGENTS
 from azero.experiments import EXPERIMENTS, find_experiment
 from azero.game.registry import game_class, game_names
 from azero.networks.finding import shipped_checkpoint

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from rich.text import Text
 
+from azero.agent_registry import load_agent
 from azero.agents.base import Agent, Analysis
 from azero.agents.levels import DEFAULT_LEVEL, opponent_for, require_seating
-from azero.agents.registry import load_agent
 from azero.cli import board, output, results
 from azero.errors import AzeroError, Forfeit
 from azero.files import write_atomically, write_new

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from azero.agents.registry import load_agent
+from azero.agent_registry import load_agent
 from azero.arena.comparison import compare
 from azero.arena.pairs import Pair
 from azero.arena.ratings import Rating, fit_ratings

@@ -1,10 +1,10 @@
 """Everything that a game's module imports."""
 
 from azero.errors import AzeroError, require_range
+from azero.game.compiled_game import CompiledGame, Rules
 from azero.game.contract import CHANCE, EMPTY, MARKS, MAX_KOMI, OVER, Game, Pile
 from azero.game.grid import Grid, Symmetry
 from azero.game.position import Position
-from azero.game.rules import CompiledGame, Rules
 from azero.jit import Array, compiled
 from azero.jit.arrays import scratch
 from azero.jit.bits import count_bits, lowest_bit, shifted, unpack

@@ -9,6 +9,7 @@ from typing import Any
 
 from azero.errors import AzeroError, RulesError, require_range, summary
 from azero.game import clauses
+from azero.game.compiled_game import CompiledGame
 from azero.game.contract import CHANCE, OVER, Game
 from azero.game.doubts import doubts_about
 from azero.game.grid import Symmetry
@@ -16,7 +17,6 @@ from azero.game.perft import MAX_SEQUENCES, is_countable
 from azero.game.perft import perft as count_sequences
 from azero.game.position import Position
 from azero.game.registry import load_game
-from azero.game.rules import CompiledGame
 
 GAMES, SECONDS = 200, 10.0
 """Checking stops after this many games, or after this long."""

@@ -79,6 +79,10 @@ class Game(ABC, Generic[State]):
     """How the browser draws the grid."""
     komi: float | None = None
     """In Go and its kin: the points given to the second seat. GTP and SGF pass it on."""
+    maximises_points: bool = False
+    """Whether seats play for their `seat_points`, not only to win. Reports then show points."""
+    seat_teams: tuple[int, ...] = ()
+    """The team of each seat, counted from 0. Empty where each seat plays for itself."""
     loose_options: tuple[str, ...] = ()
     """The parameters that may differ from those that a network was trained with."""
     name: str = ""
@@ -195,6 +199,14 @@ class Game(ABC, Generic[State]):
     def lead(self, state: State) -> float | None:
         """In a game of points for two: how far the first seat is ahead, were it to end here."""
         return None
+
+    def seat_points(self, state: State) -> Sequence[float] | None:
+        """In a game that counts points: those of each seat, were it to end here."""
+        return None
+
+    def highlighted_cells(self, state: State) -> Sequence[int]:
+        """Once the game is over: the cells that decided it, such as a winning line."""
+        return ()
 
     @property
     def spec(self) -> str:

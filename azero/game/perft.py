@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from azero.game import states as rules
+from azero.game import slots
 from azero.game.contract import OVER, Game
 from azero.game.position import Position
-from azero.game.states import FIRST_FREE, States
-from azero.game.store import StateStore
+from azero.game.slots import FIRST_FREE, States
+from azero.game.slots.store import StateStore
 from azero.jit import Array, kernel
 
 UNLISTED = -1
@@ -51,15 +51,15 @@ def walk(states: States, ply: int, actions: Array, left: Array, counts: Array) -
     for _ in range(STEPS_A_CALL):
         slot = FIRST_FREE + ply
         if left[ply] == UNLISTED:
-            seat = rules.to_move(states, slot, ply)
-            count = 0 if seat == OVER else rules.legal(states, slot, seat, 0, ply)
+            seat = slots.to_move(states, slot, ply)
+            count = 0 if seat == OVER else slots.legal(states, slot, seat, 0, ply)
             counts[ply] += count
             left[ply] = count if ply + 1 < len(counts) else 0
             for index in range(left[ply]):
                 actions[ply, index] = states.actions[index]
         if left[ply]:
             left[ply] -= 1
-            rules.play(states, slot, actions[ply, left[ply]], slot + 1)
+            slots.play(states, slot, actions[ply, left[ply]], slot + 1)
             ply += 1
         else:
             left[ply] = UNLISTED

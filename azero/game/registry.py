@@ -10,9 +10,9 @@ from typing import Any
 
 from azero.errors import AzeroError, RulesError, summary, unknown
 from azero.files import import_file, user_path
+from azero.game.compiled_game import CompiledGame, Rules
 from azero.game.contract import MAX_ACTIONS, MAX_MOVES, MAX_SEATS, Game
 from azero.game.openspiel import OPENSPIEL, OpenSpielGame
-from azero.game.rules import CompiledGame, Rules
 from azero.specs import convert_options, defaults_of, parse_spec, split_spec
 
 _PACKAGE = "azero.games"

@@ -11,7 +11,7 @@ import weakref
 from typing import IO
 
 from azero.errors import AzeroError
-from azero.threads import stop_if_abandoned
+from azero.parallel.threads import stop_if_abandoned
 
 LONGEST_LINE, MOST_LINES = 2**16, 10_000
 

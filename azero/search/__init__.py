@@ -1,8 +1,8 @@
 """The one tree search: the short-term memory, local to a position.
 
-`tree` is the data, `simulate` the loop, `select` and `halving` the ways to pick an action,
+`tree` is the data, `simulate` the loop, `select` and `gumbel` the ways to pick an action,
 `solver` the proofs, `batch` and `cache` the way to a network, `root` what happens between moves,
-`verdict` what the search concludes, `driver` the Python object that runs it all, and `view` the
+`result` what the search concludes, `driver` the Python object that runs it all, and `view` the
 tree for people.
 """
 

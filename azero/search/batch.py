@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from azero.errors import NetworkError, RulesError
-from azero.game import states as rules
-from azero.game.states import States
+from azero.game import slots
+from azero.game.slots import States
 from azero.jit import Array, Record, inline, kernel
 from azero.search.cache import Cache, key_of, memorise, recall
 from azero.search.settings import Settings
@@ -126,7 +126,7 @@ def add_leaf(
     size, node, slot = batch.size, tree.nodes[index], slot_of(tree, index)
     leaf = batch.leaves[size.leaves]
     if states.game.interpreted:  # a Python object has no words of its own
-        rules.observe(states, slot, batch.observations[size.rows])
+        slots.observe(states, slot, batch.observations[size.rows])
         leaf.key = key_of(cache, tree, node, states.observation_words)
     else:
         leaf.key = key_of(cache, tree, node, states.words[slot])
@@ -134,7 +134,7 @@ def add_leaf(
     if not recall(cache, leaf.key, tree, node, batch.values[size.leaves]):
         leaf.row = size.rows
         if not states.game.interpreted:
-            rules.observe(states, slot, batch.observations[size.rows])
+            slots.observe(states, slot, batch.observations[size.rows])
         size.rows += 1
     size.leaves += 1
     if virtual:

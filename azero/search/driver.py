@@ -11,17 +11,17 @@ from azero.errors import NetworkError
 from azero.evaluators import Evaluator
 from azero.game.contract import Game
 from azero.game.position import Position
-from azero.game.states import FIRST_FREE, States
-from azero.game.store import StateStore, state_bytes
+from azero.game.slots import FIRST_FREE, States
+from azero.game.slots.store import StateStore, state_bytes
 from azero.jit import Array, precompile
 from azero.jit.arrays import aligned, enlarged
-from azero.search import batch, root, verdict
+from azero.parallel.threads import Pace, stop_if_abandoned
+from azero.search import batch, result, root
 from azero.search.cache import Cache
 from azero.search.settings import MAX_SIMULATIONS, Settings
 from azero.search.simulate import simulate_with_rollouts
 from azero.search.tree import EDGE, HEAD, NODE, NONE, ROOT_EDGE, Forest
 from azero.search.view import Rows
-from azero.threads import Pace, stop_if_abandoned
 
 MAX_BYTES = 700 * 2**20
 """The most memory that the trees of one `Search` grow to. After that, they are pruned."""
@@ -135,9 +135,9 @@ class Search:
         return self.conclude_all([tree])[0]
 
     def conclude_all(self, trees: Sequence[int]) -> list[tuple[int, float]]:
-        verdicts = np.zeros(len(trees), verdict.VERDICT)
-        verdict.conclude(self.forest, self.settings, np.array(trees, np.int64), verdicts)
-        return list(zip(verdicts["action"].tolist(), verdicts["value"].tolist(), strict=True))
+        results = np.zeros(len(trees), result.RESULT)
+        result.conclude(self.forest, self.settings, np.array(trees, np.int64), results)
+        return list(zip(results["action"].tolist(), results["value"].tolist(), strict=True))
 
     def simulations(self, tree: int) -> int:
         """How many simulations the tree's latest search has run."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from azero.game import states as rules
+from azero.game import slots
 from azero.game.contract import OVER
-from azero.game.states import States
+from azero.game.slots import States
 from azero.jit import Array, inline, kernel
 from azero.jit.random import gamma, gumbel
 from azero.search.settings import GUMBEL, Settings
@@ -53,14 +53,14 @@ def plant(tree: Tree, states: States, ply: int) -> None:
 def advance(forest: Forest, tree: Tree, states: States, settings: Settings, action: int) -> None:
     """Move the root along an action that was really played."""
     root, slot = tree.nodes[ROOT], slot_of(tree, ROOT)
-    rules.remember(states, slot, tree.line, tree.head.ply)
+    slots.remember(states, slot, tree.line, tree.head.ply)
     edge = find_edge(tree, root, action)
     if settings.reuse and edge != NONE and tree.edges[edge].child != NONE:
         keep_subtree(tree, states, forest.links, tree.edges[edge].child, 0)
         tree.head.ply += 1
         tree.head.budget = NONE
     else:
-        rules.play(states, slot, action, slot)
+        slots.play(states, slot, action, slot)
         plant(tree, states, tree.head.ply + 1)
 
 
@@ -110,7 +110,7 @@ def keep_subtree(tree: Tree, states: States, links: Array, top: int, least_visit
                 continue
             tree.edges[links[index]].child = nodes
         tree.nodes[nodes] = tree.nodes[index]
-        rules.copy(states, slot_of(tree, index), slot_of(tree, nodes))
+        slots.copy(states, slot_of(tree, index), slot_of(tree, nodes))
         node = tree.nodes[nodes]
         first, node.first = node.first, edges
         for old in range(first, first + node.width):

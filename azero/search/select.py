@@ -5,12 +5,11 @@ import math
 import numpy as np
 
 from azero.game.contract import CHANCE, WORST
-from azero.jit import Record, inline
+from azero.jit import Array, Record, inline
 from azero.jit.branchless import either
-from azero.jit.random import below, pick
-from azero.search.dither import dither
-from azero.search.halving import sequential_halving
-from azero.search.settings import GUMBEL, UCB1, Settings
+from azero.jit.random import below, pick, uniform
+from azero.search.gumbel import sequential_halving
+from azero.search.settings import EPSILON_GREEDY, GUMBEL, UCB1, Settings
 from azero.search.solver import is_lost
 from azero.search.tree import NONE, ROOT, Tree, edges_of
 
@@ -38,7 +37,7 @@ def select(tree: Tree, index: int, settings: Settings) -> int:
             return untried(tree, node)
         if settings.select == UCB1:
             return ucb1(tree, node, settings)
-        return dithered(tree, node, settings)
+        return epsilon_greedy_or_softmax(tree, node, settings)
     if settings.select == GUMBEL and index == ROOT:
         return sequential_halving(tree, settings)
     return puct(tree, node, settings, index == ROOT and settings.noise > 0)
@@ -85,13 +84,37 @@ def untried(tree: Tree, node: Record) -> int:
 
 
 @inline
-def dithered(tree: Tree, node: Record, settings: Settings) -> int:
+def epsilon_greedy_or_softmax(tree: Tree, node: Record, settings: Settings) -> int:
     values = tree.weights[: node.width]
     for index, edge in enumerate(edges_of(tree, node)):
         if edge.child == NONE:  # it was pruned
             return int(node.first + index)
         values[index] = action_value(tree.nodes[edge.child], node.seat, settings)
-    return int(node.first + dither(values, settings.select, settings.exploration, tree.stream))
+    return int(
+        node.first + select_by_value(values, settings.select, settings.exploration, tree.stream)
+    )
+
+
+@inline
+def select_by_value(values: Array, rule: int, exploration: float, stream: Array) -> int:
+    """An index, by epsilon-greedy or by softmax. `values` may be overwritten."""
+    if rule == EPSILON_GREEDY and uniform(stream) < exploration:
+        return below(stream, len(values))
+    best, ties = -math.inf, 0
+    for value in values:
+        best = max(best, value)
+    if rule != EPSILON_GREEDY and exploration > 0:
+        for index in range(len(values)):
+            values[index] = math.exp((values[index] - best) / exploration)
+        return pick(values, uniform(stream))
+    for value in values:
+        ties += value == best
+    skip = below(stream, ties) if ties > 1 else 0
+    for index in range(len(values)):
+        skip -= values[index] == best
+        if skip < 0:
+            return index
+    return 0
 
 
 @inline

@@ -9,7 +9,7 @@ from typing import Annotated, Literal, NamedTuple, get_args
 from pydantic import Field
 
 from azero.errors import AzeroError, require_range
-from azero.threads import Pace, stop_if_abandoned
+from azero.parallel.threads import Pace, stop_if_abandoned
 
 Selection = Literal["puct", "gumbel", "ucb1", "epsilon-greedy", "softmax"]
 PUCT, GUMBEL, UCB1, EPSILON_GREEDY, SOFTMAX = range(5)

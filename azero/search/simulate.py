@@ -1,8 +1,8 @@
 """One simulation: go down to a leaf, value it, and back the value up."""
 
-from azero.game import states as rules
+from azero.game import slots
 from azero.game.contract import CHANCE
-from azero.game.states import States
+from azero.game.slots import States
 from azero.jit import inline, kernel
 from azero.search.select import select
 from azero.search.settings import Settings
@@ -31,13 +31,13 @@ def reach_leaf(tree: Tree, states: States, settings: Settings) -> tuple[int, int
     """
     index, ply = ROOT, tree.head.ply
     while tree.nodes[index].evaluated and not tree.nodes[index].proven:
-        rules.remember(states, slot_of(tree, index), tree.line, ply)
+        slots.remember(states, slot_of(tree, index), tree.line, ply)
         edge = tree.edges[select(tree, index, settings)]
         ply += 1
         if edge.child == NONE:
             if not has_room(tree, len(states.actions)):
                 return NONE, ply
-            rules.play(states, slot_of(tree, index), edge.action, slot_of(tree, tree.head.nodes))
+            slots.play(states, slot_of(tree, index), edge.action, slot_of(tree, tree.head.nodes))
             edge.child = add_node(tree, states, index, ply)
             if settings.solver:
                 notice_win(tree, states, settings, edge.child, ply)
@@ -49,10 +49,10 @@ def reach_leaf(tree: Tree, states: States, settings: Settings) -> tuple[int, int
 def notice_win(tree: Tree, states: States, settings: Settings, index: int, ply: int) -> None:
     """Prove a new node at once, if the rules know of an action that wins on the spot."""
     node = tree.nodes[index]
-    action = rules.winning_action(states, slot_of(tree, index)) if node.seat >= 0 else NONE
+    action = slots.winning_action(states, slot_of(tree, index)) if node.seat >= 0 else NONE
     edge = find_edge(tree, node, action) if action >= 0 else NONE
     if edge != NONE:
-        rules.play(states, slot_of(tree, index), action, slot_of(tree, tree.head.nodes))
+        slots.play(states, slot_of(tree, index), action, slot_of(tree, tree.head.nodes))
         tree.edges[edge].child = add_node(tree, states, index, ply + 1)
         try_to_prove(tree, states, settings, index)
 
@@ -98,7 +98,7 @@ def simulate_with_rollouts(forest: Forest, states: States, settings: Settings, m
             if leaf == NONE:
                 break
             if not tree.nodes[leaf].proven:
-                rules.rollout(states, slot_of(tree, leaf), line, ply, tree.stream)
+                slots.rollout(states, slot_of(tree, leaf), line, ply, tree.stream)
             tree.head.simulations += leaf != ROOT
             back_up(tree, states, settings, leaf)
             if settings.normalise:

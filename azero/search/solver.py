@@ -1,8 +1,8 @@
 """Proofs (MCTS-Solver): exact results pass up the tree as far as they decide it."""
 
-from azero.game import states as rules
+from azero.game import slots
 from azero.game.contract import BEST, CHANCE, WORST
-from azero.game.states import States
+from azero.game.slots import States
 from azero.jit import Record, inline
 from azero.search.settings import Settings
 from azero.search.tree import NONE, Tree, edges_of, slot_of
@@ -55,7 +55,7 @@ def try_to_prove(tree: Tree, states: States, settings: Settings, index: int) -> 
             node.value[seat] = tree.nodes[best].value[seat]
         node.distance, node.proven = tree.nodes[best].distance + 1, True
         if settings.may_stop:
-            rules.outcome(states, slot_of(tree, index))
+            slots.outcome(states, slot_of(tree, index))
             node.value[0] = max(node.value[0], states.values[0])
     return bool(node.proven)
 

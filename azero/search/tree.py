@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from azero.game import states as rules
+from azero.game import slots
 from azero.game.contract import CHANCE, MAX_SEATS, OVER
-from azero.game.states import FIRST_FREE, States
+from azero.game.slots import FIRST_FREE, States
 from azero.jit import Array, Record, inline, pasted
 from azero.jit.random import below
 
@@ -117,16 +117,16 @@ def add_node(tree: Tree, states: States, parent: int, ply: int) -> int:
     """Make the next node, from the state that is already in its slot."""
     index, first = tree.head.nodes, tree.head.edges
     slot = slot_of(tree, index)
-    seat = rules.to_move(states, slot, ply)
+    seat = slots.to_move(states, slot, ply)
     node = tree.nodes[index]
     node.parent, node.first, node.seat = parent, first, seat
     node.width = node.visits = node.distance = node.pending = node.estimate = 0
     node.evaluated, node.proven, node.sampled = seat < 0, seat == OVER, False
     if seat == OVER:
-        rules.outcome(states, slot)
+        slots.outcome(states, slot)
     else:
-        node.width = rules.legal(states, slot, seat, tree.line, ply)
-        node.sampled = rules.is_sampled(states, slot)
+        node.width = slots.legal(states, slot, seat, tree.line, ply)
+        node.sampled = slots.is_sampled(states, slot)
     for each in range(len(states.values)):
         node.value[each] = states.values[each] if seat == OVER else 0.0
     for choice in range(node.width):

@@ -7,8 +7,8 @@ numbers on built-in games, which check them.
 from collections.abc import Mapping
 from typing import Any
 
+from azero.agent_registry import load_agent
 from azero.agents.levels import DEFAULT_LEVEL, LEVELS, baseline_for, opponent_for, require_seating
-from azero.agents.registry import load_agent
 from azero.agents.searching import SearchAgent
 from azero.errors import AzeroError, unknown
 from azero.files import decode

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from azero.agent_registry import load_agent
 from azero.agents.base import Agent
-from azero.agents.registry import load_agent
 from azero.game.contract import Game
-from azero.threads import run_until
+from azero.parallel.threads import run_until
 
 T = TypeVar("T")
 

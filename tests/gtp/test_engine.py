@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import azero
-from azero.gtp.clock import Clock
-from azero.gtp.engine import COMMANDS
+from azero.gtp_engine.clock import Clock
+from azero.gtp_engine.engine import COMMANDS
 from azero.search.settings import MAX_SIMULATIONS
 
 QUICK = "mcts:sims=30"

@@ -14,7 +14,7 @@ from azero.evaluators.gpu import GpuEvaluator, padded
 from azero.evaluators.torch import TorchEvaluator
 from azero.game.contract import Sizes
 from azero.networks.towers import TOWERS
-from azero.threads import run_side_by_side
+from azero.parallel.threads import run_side_by_side
 from azero.train.learner import Learner
 from azero.train.recipe import Learning
 from azero.train.samples import Samples

@@ -14,8 +14,8 @@ from azero import AlphaZero, Position
 from azero.errors import NetworkError, RulesError
 from azero.jit import kernel
 from azero.search import Search, Settings, batch
+from azero.search.result import apply_temperature
 from azero.search.tree import NONE
-from azero.search.verdict import apply_temperature
 
 
 def constant(logits, value=0.0):

@@ -11,7 +11,7 @@ from azero.game.position import Position
 from azero.search.settings import Budget
 
 
-class Thinker(Agent):
+class BudgetedAgent(Agent):
     """Compiled code checks nothing, so the working memory serves one thread at a time, and it
     holds addresses, so a copy or a pickle of the agent gets its own."""
 

@@ -20,7 +20,7 @@ import loky
 
 from azero.errors import AzeroError, summary
 from azero.files import USER_MODULE
-from azero.threads import PATIENCE, run_side_by_side, stop_if_abandoned
+from azero.parallel.threads import PATIENCE, run_side_by_side, stop_if_abandoned
 
 T = TypeVar("T")
 

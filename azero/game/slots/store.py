@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from azero.game.callbacks import Callbacks
+from azero.game.compiled_game import CompiledGame
 from azero.game.contract import Game, owned_cells
 from azero.game.position import Position
-from azero.game.rules import CompiledGame
-from azero.game.states import FIRST_FREE, GAME, INITIAL, States
+from azero.game.slots import FIRST_FREE, GAME, INITIAL, States
+from azero.game.slots.callbacks import Callbacks
 from azero.jit.arrays import enlarged
 
 

@@ -8,19 +8,20 @@ from dataclasses import replace
 from importlib.metadata import version
 from typing import Any, TypeAlias, TypeVar
 
+from azero.agent_registry import AgentLike
 from azero.agents.base import Analysis
-from azero.agents.registry import AgentLike
 from azero.errors import AzeroError, Forfeit
 from azero.game.contract import EMPTY, MAX_KOMI, PASS, Game
 from azero.game.position import Position
 from azero.game.registry import variant
-from azero.gtp import COLOURS, handicap, scoring
-from azero.gtp.analysis import Request, format_analysis
-from azero.gtp.board import Board
-from azero.gtp.clock import Clock
-from azero.gtp.player import Player
+from azero.gtp import COLOURS, scoring
 from azero.gtp.protocol import SYNTAX_ERROR, Command, Failure, read_colour, read_real, read_whole
 from azero.gtp.vertices import RESIGN, SWAP, read_move
+from azero.gtp_engine import handicap
+from azero.gtp_engine.analysis import Request, format_analysis
+from azero.gtp_engine.board import Board
+from azero.gtp_engine.clock import Clock
+from azero.gtp_engine.player import Player
 from azero.records.sgf import result_of
 
 Reply: TypeAlias = str | Iterator[str] | None

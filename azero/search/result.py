@@ -4,12 +4,12 @@ import numpy as np
 
 from azero.game.contract import WORST
 from azero.jit import Array, inline, kernel
-from azero.search.halving import best_contender, improve_priors
+from azero.search.gumbel import best_contender, improve_priors
 from azero.search.settings import GUMBEL, Settings
 from azero.search.solver import best_proven_child, is_lost, merit
 from azero.search.tree import NONE, ROOT, Forest, Tree, tree_at, visits_of
 
-VERDICT = np.dtype([("action", "i8"), ("value", "f8")])  # the value is for the seat to move
+RESULT = np.dtype([("action", "i8"), ("value", "f8")])  # the value is for the seat to move
 
 
 @inline
@@ -100,10 +100,10 @@ def valued_node(tree: Tree, best: int) -> int:
 
 
 @kernel
-def conclude(forest: Forest, settings: Settings, lines: Array, verdicts: Array) -> None:
-    """Write the `VERDICT` of each tree in `lines`."""
+def conclude(forest: Forest, settings: Settings, lines: Array, results: Array) -> None:
+    """Write the `RESULT` of each tree in `lines`."""
     for index, line in enumerate(lines):
         tree = tree_at(forest, line)
         best = best_edge(tree, settings, forest.weights)
-        verdicts[index].action = tree.edges[best].action
-        verdicts[index].value = tree.nodes[valued_node(tree, best)].value[tree.nodes[ROOT].seat]
+        results[index].action = tree.edges[best].action
+        results[index].value = tree.nodes[valued_node(tree, best)].value[tree.nodes[ROOT].seat]

@@ -4,9 +4,9 @@ import sys
 from dataclasses import replace
 from typing import Any
 
+from azero.agent_registry import AgentLike, load_agent
 from azero.agents.base import Agent, Analysis
 from azero.agents.levels import opponent_for
-from azero.agents.registry import AgentLike, load_agent
 from azero.agents.searching import SearchAgent
 from azero.errors import AzeroError, require_range
 from azero.game.contract import EMPTY, Game

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from typing import Any, TextIO
 
-from azero.agents.registry import AgentLike
+from azero.agent_registry import AgentLike
 from azero.errors import AzeroError
 from azero.game.contract import Game
 from azero.game.registry import load_game
-from azero.gtp.engine import ANALYZE, Engine
-from azero.gtp.player import RESIGN_BELOW
 from azero.gtp.protocol import LONGEST_COMMAND, Command, Failure, format_response, parse_command
+from azero.gtp_engine.engine import ANALYZE, Engine
+from azero.gtp_engine.player import RESIGN_BELOW
 
 
 def serve_gtp(

@@ -6,7 +6,7 @@ import numpy as np
 
 from azero.errors import RulesError
 from azero.game.contract import Game
-from azero.game.states import States
+from azero.game.slots import States
 
 
 class Callbacks:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from azero.errors import RulesError
+from azero.game.compiled_game import Rules
 from azero.game.contract import CHANCE, OVER
-from azero.game.rules import Rules
 from azero.jit import Array, Record, inline
 from azero.jit.calls import borrow, call_compiled, call_python
 from azero.jit.hashing import hash_words

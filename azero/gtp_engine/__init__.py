@@ -1,0 +1,1 @@
+"""Our agents as an engine that speaks the Go Text Protocol."""

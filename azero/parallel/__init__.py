@@ -1,0 +1,1 @@
+"""Running jobs at the same time, in threads or in processes."""
