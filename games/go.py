@@ -334,5 +334,11 @@ class Go(CompiledGame):
                 raise AzeroError(f"the stone on {self.grid.cell_name(cell)} has no liberty")
         return state
 
+    def seat_points(self, state: Array) -> tuple[float, float]:
+        areas = np.empty(ROOM, np.int32)
+        find_areas(state, self.params, areas)
+        black, white = (int(np.sum(areas[self._points] == sign)) for sign in (1, -1))
+        return black, white + self.komi
+
     def lead(self, state: Array) -> float:
         return area_lead(state, self.params) - self.komi

@@ -8,8 +8,8 @@ from azero.errors import RESIGNED, AzeroError, Forfeit
 from azero.game.contract import EMPTY, PASS, Game
 from azero.game.position import Position
 from azero.gtp import COLOURS
+from azero.gtp.cleanup import CLEANUP, capturing_move
 from azero.gtp.process import EngineFailure, EngineProcess, Refusal
-from azero.gtp.scoring import CLEANUP, capturing_move
 from azero.gtp.vertices import RESIGN, Vertices
 from azero.search.settings import Seconds
 

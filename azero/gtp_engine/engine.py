@@ -14,7 +14,8 @@ from azero.errors import AzeroError, Forfeit
 from azero.game.contract import EMPTY, MAX_KOMI, PASS, Game
 from azero.game.position import Position
 from azero.game.registry import variant
-from azero.gtp import COLOURS, scoring
+from azero.gtp import COLOURS
+from azero.gtp.cleanup import CLEANUP, capturing_move
 from azero.gtp.protocol import SYNTAX_ERROR, Command, Failure, read_colour, read_real, read_whole
 from azero.gtp.vertices import RESIGN, SWAP, read_move
 from azero.gtp_engine import handicap
@@ -22,7 +23,9 @@ from azero.gtp_engine.analysis import Request, format_analysis
 from azero.gtp_engine.board import Board
 from azero.gtp_engine.clock import Clock
 from azero.gtp_engine.player import Player
-from azero.records.sgf import result_of
+from azero.records.record import format_winner
+from azero.scoring import format_result, is_go, judge
+from azero.scoring.board import chains
 
 Reply: TypeAlias = str | Iterator[str] | None
 """A response; or its lines as they come, with an empty one wherever it may be interrupted."""
@@ -179,7 +182,7 @@ class Engine:
         (move,) = self._choose(read_colour(colour))
         return move
 
-    @command(scoring.CLEANUP)
+    @command(CLEANUP)
     def genmove_cleanup(self, colour: str) -> str:
         (move,) = self._move(read_colour(colour), cleanup=True)
         return move
@@ -250,9 +253,8 @@ class Engine:
         if vertices.name(position, action) == SWAP and self._board.has_swapped_sides:
             others = (move for move in analysis.moves if move.move != analysis.best)
             action = position.parse(max(others, key=lambda move: (move.visits, move.prior)).move)
-        if cleanup and analysis.best == PASS:
-            dead = [cell for chain in scoring.dead_chains(position) for cell in chain]
-            action = scoring.capturing_move(position, dead)
+        if cleanup and analysis.best == PASS and is_go(position.game):
+            action = capturing_move(position, judge(position).dead)
         return vertices.name(position, action)
 
     def _seed(self) -> int:
@@ -294,21 +296,26 @@ class Engine:
 
     @command()
     def final_score(self) -> str:
-        position = self._board.position
-        if not position.is_over and position.game.lead(position.state) is None:
-            raise Failure("cannot score")
-        if position.game.komi not in (None, self._komi):
+        position, game = self._board.position, self._board.game
+        if game.komi not in (None, self._komi):  # so large that the board changes no digit shown
             return f"{'W' if self._komi > 0 else 'B'}+{abs(self._komi):.7g}"
-        return result_of(scoring.without_dead_stones(position))
+        if is_go(game):
+            return judge(position).result
+        if (lead := game.lead(position.state)) is not None:
+            return format_result(lead)
+        if position.outcome is None:
+            raise Failure("cannot score")
+        return format_winner(position.outcome)
 
     @command()
     def final_status_list(self, status: str) -> str:
         """Stones in seki are listed as alive."""
-        dead = scoring.dead_chains(self._board.position)
-        alive = [chain for chain in scoring.chains(self._board.cells) if chain not in dead]
-        if (chains := {"dead": dead, "alive": alive, "seki": []}.get(status.lower())) is None:
+        if (status := status.lower()) not in ("alive", "dead", "seki"):
             raise Failure(SYNTAX_ERROR)
-        return "\n".join(" ".join(self._board.vertices.names[c] for c in chain) for chain in chains)
+        board = self._board
+        dead = judge(board.position).dead if is_go(board.game) else ()
+        listed = (c for c in chains(board.cells) if status == ("dead" if c[0] in dead else "alive"))
+        return "\n".join(" ".join(board.vertices.names[cell] for cell in chain) for chain in listed)
 
     @command("gogui-analyze_commands", "hexgui-analyze_commands")
     def analyze_commands(self) -> str:

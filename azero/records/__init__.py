@@ -15,17 +15,17 @@ MAX_BYTES = 4 * 2**20
 __all__ = ["Record", "format_record", "is_sgf", "parse_record", "read_record", "suffix_for"]
 
 
-def read_record(path: str | Path, game: str | Game[Any]) -> Record:
+def read_record(path: str | Path, game: str | Game[Any], number: int = 1) -> Record:
     """The game in a file. Parameters that `game` does not set are taken from the record."""
     path = user_path(path)
     data = read_bytes(path, MAX_BYTES)
     try:
-        return parse_record(data, path.suffix, game)
+        return parse_record(data, path.suffix, game, number)
     except AzeroError as error:
         raise AzeroError(f"{path}: {error}") from error
 
 
-def parse_record(data: bytes, suffix: str, game: str | Game[Any]) -> Record:
+def parse_record(data: bytes, suffix: str, game: str | Game[Any], number: int = 1) -> Record:
     if is_sgf(data, suffix):
         from azero.records.sgf import parse_sgf
 

@@ -38,7 +38,8 @@ def parse_sgf(data: bytes, game: str | Game[Any]) -> Record:
                 comments[position.ply] = comment
     except ValueError as error:
         raise AzeroError(f"it is not valid SGF ({error or 'a value cannot be read'})") from error
-    return Record(position, (_text(root, "PB"), _text(root, "PW")), comments=comments)
+    players = _text(root, "PB"), _text(root, "PW")
+    return Record(position, players, comments=comments, result=_text(root, "RE"))
 
 
 def format_sgf(record: Record) -> bytes:
@@ -78,20 +79,13 @@ def format_sgf(record: Record) -> bytes:
     return bytes(tree.serialise())
 
 
-def result_of(position: Position) -> str:
-    """The score of a position, as SGF and GTP write it: `B+2.5`, `W+7` or `0`."""
-    lead = position.game.lead(position.state)
-    if lead is None:
-        first = (position.outcome or (0,))[0]
-        return "B+" if first > 0 else "W+" if first < 0 else "0"
-    return f"{'B' if lead > 0 else 'W'}+{abs(lead):.12g}" if lead else "0"
-
-
 def _result(record: Record) -> str | None:
+    if record.result:
+        return record.result
     if record.forfeit:
         seat, reason = record.forfeit
         return f"{COLOURS[1 - seat].upper()}+{'R' if reason == RESIGNED else 'F'}"
-    return result_of(record.position) if record.position.is_over else None
+    return record.count.result if record.count else None
 
 
 def _require_go(game: Game[Any]) -> int:
