@@ -5,7 +5,16 @@ from rich.text import Text
 from azero.game.contract import EMPTY, MARKS
 from azero.game.position import Position
 
-COLOURS = ("bold bright_red", "bold bright_yellow", "bold bright_cyan", "bold bright_green")
+COLOURS = (
+    "bold bright_red",
+    "bold bright_yellow",
+    "bold bright_cyan",
+    "bold bright_green",
+    "bold bright_magenta",
+    "bold bright_blue",
+    "bold dark_orange",
+    "bold grey62",
+)
 
 
 def mark(seat: int) -> Text:

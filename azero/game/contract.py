@@ -31,7 +31,7 @@ MAX_KOMI = 10**9
 BEST, WORST = 1.0, -1.0
 """The range of a seat's outcome. A draw is 0."""
 
-MARKS = "XOYZ"
+MARKS = "XOYZABCD"
 """How the seats are written on a board."""
 PASS = "pass"
 """The name of a move that a record may leave out, where it is the only legal one."""
@@ -53,6 +53,19 @@ class Pile(NamedTuple):
     action: int | None = None
     """What a click on it plays, where that is legal."""
     goal: int | None = None
+
+
+class Item(NamedTuple):
+    """Something to draw beside the board: a counter, a hand of cards, some dice, or text."""
+
+    label: str
+    kind: Literal["counter", "cards", "dice", "text"]
+    values: tuple[str, ...]
+    """The number or the text; or the name of each card, or the face of each die."""
+    seat: int = EMPTY
+    """Whose it is."""
+    actions: tuple[int | None, ...] = ()
+    """For each value, the legal action that a click on it plays. Empty where there are none."""
 
 
 class Game(ABC, Generic[State]):
@@ -83,6 +96,9 @@ class Game(ABC, Generic[State]):
     """Whether seats play for their `seat_points`, not only to win. Reports then show points."""
     seat_teams: tuple[int, ...] = ()
     """The team of each seat, counted from 0. Empty where each seat plays for itself."""
+    derives_symmetries: bool = False
+    """Whether `symmetries` come from turning states and testing the rules on them. Such a symmetry
+    need not keep the initial state or the outcomes of chance, so `check` cannot replay it."""
     loose_options: tuple[str, ...] = ()
     """The parameters that may differ from those that a network was trained with."""
     name: str = ""
@@ -183,6 +199,22 @@ class Game(ABC, Generic[State]):
     def cell_of(self, state: State, action: int) -> int | None:
         """The cell of the grid that a legal action is played on, if any."""
         return None
+
+    def drawn_labels(self, state: State) -> Sequence[str]:
+        """For each cell, a short text to draw on it: a kind of piece, a number, or nothing.
+
+        It takes the colour of the seat in `cells`. Empty where no cell needs one.
+        """
+        return ()
+
+    def drawn_path(self, state: State, action: int) -> Sequence[int]:
+        """The cells to click for a legal action, in order: from, any stops, and to."""
+        cell = self.cell_of(state, action)
+        return () if cell is None else (cell,)
+
+    def drawn_items(self, state: State) -> Sequence[Item]:
+        """The counters, cards and dice to draw beside the grid, or in place of `describe`."""
+        return ()
 
     def arrange(self, cells: Sequence[int], seat: int) -> State:
         """The state with these `cells` and `seat` to move, however it might have come about."""

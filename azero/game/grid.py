@@ -31,6 +31,8 @@ class Grid:
     """From the top row down. Empty where moves do not name a row."""
     hexagonal: bool = False
     """Whether each row lies half a cell further right than the one above, as in Hex."""
+    holes: tuple[int, ...] = ()
+    """The cells that are not part of the board. They are always `EMPTY`, and are not drawn."""
 
     @classmethod
     def lettered(cls, rows: int, columns: int, hexagonal: bool = False) -> "Grid":
