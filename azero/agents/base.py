@@ -1,14 +1,22 @@
 """What every agent is."""
 
+import math
+import random
+import secrets
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import NamedTuple
 
-from azero.errors import Forfeit
+from azero.errors import AzeroError, Forfeit
 from azero.game.position import Position
 from azero.search.settings import Budget
+
+OPENINGS = 256
+"""`RandomOpening` plays at random until a game could have begun in this many ways."""
+LONGEST_OPENING = 64
 
 
 @dataclass(frozen=True)
@@ -59,6 +67,11 @@ class Agent(ABC):
     parallel: bool = False
     """Whether the agents that `seated` returns may run in other threads or processes."""
 
+    @property
+    def is_deterministic(self) -> bool | None:
+        """True if it draws no move at random, False if it does, and None if that is not known."""
+        return None
+
     @abstractmethod
     def choose(self, position: Position, seed: int) -> int:
         """One of `position.legal`. Any randomness should come from `seed`."""
@@ -73,15 +86,15 @@ class Agent(ABC):
                 choices.append(forfeit)
         return choices
 
-    def analyze(self, position: Position, seed: int = 0) -> Analysis:
+    def analyze(self, position: Position, seed: int | None = 0) -> Analysis:
         """The chosen move, with the reasons for it if the agent has any."""
         started = time.perf_counter()
-        best = position.name(self.choose(position, seed))
+        best = position.name(self.choose(position, resolve_seed(seed)))
         moves = tuple(MoveReport(position.name(a), 1 / len(position.legal)) for a in position.legal)
         return Analysis(best, 0.0, moves, seconds=time.perf_counter() - started)
 
     def ponder(
-        self, position: Position, seed: int = 0, interval: float = 0.1
+        self, position: Position, seed: int | None = 0, interval: float = 0.1
     ) -> Iterator[Analysis]:
         """As `analyze`, whose answer comes last. An agent that can also gives what it thinks so
         far, every `interval` seconds. To stop it, ask for no more."""
@@ -102,10 +115,47 @@ class Agent(ABC):
 
     def varied(self) -> "Agent":
         """This agent, made to play different games from one position if it would not by itself."""
-        return self
+        return self if self.is_deterministic is False else RandomOpening(self)
 
     def __str__(self) -> str:
         return self.name or type(self).__name__
 
     def __repr__(self) -> str:
         return f"<Agent {self}>"
+
+
+class RandomOpening(Agent):
+    """Plays the first rounds of a game at random, and leaves the rest to another agent."""
+
+    is_deterministic = False
+
+    def __init__(self, agent: Agent) -> None:
+        self.agent = agent
+        self.name, self.boards, self.parallel = str(agent), agent.boards, agent.parallel
+
+    def choose(self, position: Position, seed: int) -> int:
+        if _is_in_opening(position):
+            return position.random_action(random.Random(seed))
+        return self.agent.choose(position, seed)
+
+    def seated(self, boards: int) -> Agent:
+        return RandomOpening(self.agent.seated(boards))
+
+
+def _is_in_opening(position: Position) -> bool:
+    """Only whole rounds count, so that the seats make equally many random moves."""
+    if position.ply >= LONGEST_OPENING:
+        return False
+    whole_rounds = position.ply - position.ply % position.game.seats
+    return math.prod(len(each.legal) for each in position.path()[:whole_rounds]) < OPENINGS
+
+
+def resolve_seed(seed: object) -> int:
+    """Any whole number as a seed of 63 bits. None stands for a new random seed."""
+    if type(seed) is int:
+        return seed % 2**63
+    if seed is None:
+        return secrets.randbits(63)
+    if isinstance(seed, Real) and seed % 1 == 0:
+        return math.floor(seed) % 2**63
+    raise AzeroError(f"the seed must be a whole number or None, not {seed!r}")

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -11,8 +12,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
-from azero.agents.base import Agent, Analysis, MoveReport, Turn
+from azero.agents.base import Agent, Analysis, MoveReport, Turn, resolve_seed
 from azero.agents.budgeted import BudgetedAgent
+from azero.agents.levels import LEVELS, LevelName, choose_budget
 from azero.errors import AzeroError
 from azero.evaluators import Evaluator
 from azero.evaluators.loading import load_evaluator
@@ -21,16 +23,19 @@ from azero.game.contract import Game, Sizes
 from azero.game.position import Position
 from azero.networks.checkpoint import Checkpoint
 from azero.networks.finding import require_checkpoint
+from azero.parallel.threads import stop_if_abandoned
 from azero.search import Budget, Search, Settings
 from azero.search.driver import node_bytes
 from azero.search.settings import (
     GUMBEL,
+    PUCT,
     Exploration,
     FinalMove,
     Seconds,
     Selection,
     Simulations,
     Softness,
+    Temperature,
 )
 from azero.search.view import Branch, Node, SearchTree, expected_line
 from azero.specs import checked
@@ -40,6 +45,8 @@ MATCH_BYTES = 128 * 2**20
 LONGEST_LINE = 20
 VARIETY = 0.25
 """The root noise of an agent that must not repeat itself."""
+FEW_SIMULATIONS = 10
+"""With fewer, root noise seldom changes the move, so a varied agent draws from its policy."""
 
 Nodes = Annotated[int, Field(ge=4, le=2**30)]
 Leaves = Annotated[int, Field(ge=1, le=4096)]
@@ -58,8 +65,11 @@ class SearchAgent(BudgetedAgent):
         budget: Budget,
         nodes: int | None = None,
         cache: bool = True,
+        temperature: float = 0.0,
+        random_moves: float = 0.0,
     ) -> None:
         super().__init__(game, budget)
+        self.temperature, self.random_moves = temperature, random_moves
         self.evaluator, self.settings = evaluator, settings
         self._nodes, self._cache, self._trees = nodes, cache, 1
         # With a time limit this comes to one board, so each move has a core to itself.
@@ -86,14 +96,25 @@ class SearchAgent(BudgetedAgent):
         _ = agent.search
         return agent
 
+    @property
+    def is_deterministic(self) -> bool:
+        if self.temperature or self.random_moves or self.settings.noise:
+            return False
+        if self.settings.select in (PUCT, GUMBEL):  # only rollouts can sway a second simulation
+            return self.evaluator is not None or self.budget.simulations < 2
+        return self.budget.simulations == 0
+
     def varied(self) -> Self:
+        if not self.is_deterministic:
+            return self
         agent = copy.copy(self)
-        if self.evaluator is not None:  # rollouts vary by themselves
-            agent.settings = self.settings._replace(noise=VARIETY)
+        agent.settings = self.settings._replace(noise=VARIETY)
+        if self.budget.simulations < FEW_SIMULATIONS:
+            agent.temperature = 1.0
         return agent
 
-    def choose(self, position: Position, seed: int = 0) -> int:
-        return self.choose_all([Turn(0, position, seed)])[0]
+    def choose(self, position: Position, seed: int | None = 0) -> int:
+        return self.choose_all([Turn(0, position, resolve_seed(seed))])[0]
 
     def choose_all(self, turns: Sequence[Turn]) -> list[int]:
         for turn in turns:
@@ -106,17 +127,17 @@ class SearchAgent(BudgetedAgent):
                 for turn in turns:
                     list(self._think(turn, math.inf))
             results = self.search.conclude_all([turn.board for turn in turns])
-        return [action for action, _ in results]
+            return [self._move(turn, best) for turn, (best, _) in zip(turns, results, strict=True)]
 
-    def analyze(self, position: Position, seed: int = 0) -> Analysis:
+    def analyze(self, position: Position, seed: int | None = 0) -> Analysis:
         (analysis,) = self.ponder(position, seed, math.inf)
         return analysis
 
     def ponder(
-        self, position: Position, seed: int = 0, interval: float = 0.1
+        self, position: Position, seed: int | None = 0, interval: float = 0.1
     ) -> Iterator[Analysis]:
         self.require_turn(position)
-        thoughts = self._thoughts(position, seed, interval)
+        thoughts = self._thoughts(Turn(0, position, resolve_seed(seed)), interval)
         while True:
             with self.lock:  # but not while the caller has a thought, which may be its last
                 thought = next(thoughts, None)
@@ -133,11 +154,25 @@ class SearchAgent(BudgetedAgent):
         root = Node(rows, rows.stem(), position)
         return SearchTree(root, len(rows.nodes), lambda: [root, *expected_line(root, best)][-1])
 
-    def _thoughts(self, position: Position, seed: int, interval: float) -> Iterator[Analysis]:
-        search, started = self.search, time.perf_counter()
-        for simulations in self._think(Turn(0, position, seed), interval):
+    def _move(self, turn: Turn, best: int) -> int:
+        """The move to play after a search that found `best`. It is never one proven worse."""
+        if not (self.temperature or self.random_moves):
+            return best
+        rng = random.Random(turn.seed)
+        if rng.random() < self.random_moves:
+            policy = self.search.policy(turn.board)
+            return rng.choice([action for action, share in policy.items() if share > 0])
+        if not self.temperature:
+            return best
+        policy = self.search.policy(turn.board, self.temperature)
+        return rng.choices(list(policy), list(policy.values()))[0]
+
+    def _thoughts(self, turn: Turn, interval: float) -> Iterator[Analysis]:
+        search, position, started = self.search, turn.position, time.perf_counter()
+        for simulations in self._think(turn, interval):
             seconds = time.perf_counter() - started
             (best, value), rows = search.conclude(0), search.rows(0)
+            best = self._move(turn, best)
             root, name = Node(rows, rows.stem(), position), position.name(best)
             moves = tuple(_report(position, branch) for branch in rows.branches())
             line = tuple(node.move for node in islice(expected_line(root, best), LONGEST_LINE))
@@ -145,23 +180,31 @@ class SearchAgent(BudgetedAgent):
 
     def _think(self, turn: Turn, interval: float) -> Iterator[int]:
         """Spend the budget. Gives the simulations so far after each `interval`, and at the end."""
-        search, seconds = self.search, self.budget.seconds or math.inf
-        started, total = time.perf_counter(), 0
-        # Sequential halving must know its budget, so it gets ever larger ones while they fit.
-        is_growing = self.settings.select == GUMBEL and seconds < math.inf
-        planned = min(16, self.budget.simulations) if is_growing else self.budget.simulations
+        search, budget, board = self.search, self.budget, turn.board
+        started, deadline, total = time.perf_counter(), budget.deadline(), 0
+        # Sequential halving must know its number of simulations in advance. Under a time limit it
+        # is run several times, with ever more simulations, for as long as they fit.
+        is_repeated = self.settings.select == GUMBEL and budget.seconds is not None
+        planned = budget.simulations
+        if is_repeated:
+            planned = min(planned, max(16, budget.min_simulations))
         while True:
-            search.start(turn.board, turn.position, planned, turn.seed + total)
-            while search.run(min(started + seconds, time.perf_counter() + interval)):
-                if time.perf_counter() >= started + seconds:
+            search.start(board, turn.position, planned, turn.seed + total)
+            report_at = time.perf_counter() + interval
+            while search.run(min(deadline, report_at)):
+                now, so_far = time.perf_counter(), total + search.simulations(board)
+                if now >= deadline and so_far >= budget.min_simulations:
                     break
-                yield total + search.simulations(turn.board)
-                if search.root(turn.board) is not turn.position:
-                    raise AzeroError("the agent took up another position while it was pondering")
-            total += (done := search.simulations(turn.board))
-            fitting = total * (seconds / (time.perf_counter() - started) - 1)
-            fitting = min(fitting, self.budget.simulations - total)
-            if not is_growing or done < planned or fitting <= max(total // 4, 1):
+                if now >= report_at:
+                    yield so_far
+                    if search.root(board) is not turn.position:
+                        raise AzeroError("the agent searched another position while it pondered")
+                    report_at = time.perf_counter() + interval
+                stop_if_abandoned()
+            total += (done := search.simulations(board))
+            now = time.perf_counter()
+            fitting = min(total * (deadline - now) / (now - started), budget.simulations - total)
+            if not is_repeated or done < planned or fitting <= max(total // 4, 1):
                 yield total
                 return
             planned = int(min(fitting, 8 * total))
@@ -186,6 +229,8 @@ class AlphaZero(SearchAgent):
         *,
         sims: Simulations | None = None,
         seconds: Seconds | None = None,
+        level: LevelName | None = None,
+        temperature: Temperature = 0.0,
         checkpoint: Path | str | None = None,
         select: Selection = "puct",
         exploration: Exploration | None = None,
@@ -200,7 +245,7 @@ class AlphaZero(SearchAgent):
         device: str = "cpu",
         network: str | Callable[..., Any] | None = None,
     ) -> None:
-        budget = Budget.of(sims, seconds, default=600)
+        budget = choose_budget(sims, seconds, level, has_network=True)
         is_ours = evaluator is None
         if evaluator is None:
             loaded = Checkpoint.load(require_checkpoint(game, checkpoint), game)
@@ -214,7 +259,8 @@ class AlphaZero(SearchAgent):
         settings = Settings.of(
             select, exploration, solver, reuse, final, leaves=leaves, softness=softness or 1
         )
-        super().__init__(game, evaluator, settings, budget, nodes, cache)
+        random_moves = LEVELS[level].random_moves if level else 0.0
+        super().__init__(game, evaluator, settings, budget, nodes, cache, temperature, random_moves)
         # Each process would need a GPU context of its own.
         self.parallel = is_ours and (device == "cpu" or isinstance(game, CompiledGame))
 
@@ -231,6 +277,8 @@ class RolloutMCTS(SearchAgent):
         *,
         sims: Simulations | None = None,
         seconds: Seconds | None = None,
+        level: LevelName | None = None,
+        temperature: Temperature = 0.0,
         select: Selection = "ucb1",
         exploration: Exploration | None = None,
         solver: bool = True,
@@ -239,7 +287,8 @@ class RolloutMCTS(SearchAgent):
         nodes: Nodes | None = None,
     ) -> None:
         settings = Settings.of(select, exploration, solver, reuse, final)
-        super().__init__(game, None, settings, Budget.of(sims, seconds, default=1000), nodes)
+        budget = choose_budget(sims, seconds, level)
+        super().__init__(game, None, settings, budget, nodes, temperature=temperature)
 
 
 def _report(position: Position, branch: Branch) -> MoveReport:

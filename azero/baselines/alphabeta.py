@@ -32,6 +32,7 @@ LEVELS = 4 * DEEPEST
 HASTE = 1e-9
 """Each level takes this share off an outcome, so that wins come soon and losses late."""
 LINE = 0
+UNLIMITED = Budget(MAX_SIMULATIONS)
 
 FRAME = np.dtype(
     [
@@ -84,10 +85,15 @@ class AlphaBeta(Planner):
     ) -> None:
         if game.actions > 2**17:
             raise AzeroError(f"alphabeta takes games of up to {2**17:,} actions")
-        self._depth = depth or (DEFAULT_DEPTH if sims is seconds is None else DEEPEST)
+        self._depth = depth
         has_network = leaves == "network" or checkpoint
         self._evaluator = trained_evaluator(game, checkpoint) if has_network else None
         super().__init__(game, Budget.of(sims, seconds, MAX_SIMULATIONS))
+
+    @property
+    def is_deterministic(self) -> bool:
+        """Ties are broken at random, but a network's values are never tied."""
+        return self._evaluator is not None
 
     def prepare(self) -> None:
         game, evaluator, shape = self.game, self._evaluator, (LEVELS, self.game.actions)
@@ -109,14 +115,15 @@ class AlphaBeta(Planner):
 
     def plan(self, position: Position, seed: int) -> Plan:
         progress, frames, actions, _ = self._stack
-        deadline = time.perf_counter() + (self.budget.seconds or math.inf)
+        deadline = self.budget.deadline()
         self._store.put(FIRST_FREE, LINE, position)
         order = random.Random(seed).sample(
             position.legal, len(position.legal)
         )  # ties go to the first
         progress["ply"], progress["nodes"], frames["best"] = position.ply, 0, -1
         value, proven = 0.0, False
-        for depth in range(1, self._depth + 1):
+        deepest = self._depth or (DEFAULT_DEPTH if self.budget == UNLIMITED else DEEPEST)
+        for depth in range(1, deepest + 1):
             actions[0, : len(order)] = order
             frames[0] = (
                 -math.inf,

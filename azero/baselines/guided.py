@@ -54,15 +54,14 @@ class GuidedRollouts(Planner):
     def plan(self, position: Position, seed: int) -> Plan:
         budget, width, started = self.budget, len(position.legal), time.perf_counter()
         self._work.totals[:], self._work.stream[0] = 0, seed
-        done, count = 0, min(budget.simulations, FIRST_TIMED if budget.seconds else AT_ONCE)
+        done, count = 0, min(budget.simulations, AT_ONCE if budget.seconds is None else FIRST_TIMED)
         while count > 0:
             self._play_out(position, np.arange(done, done + count) % width)
             done += count
             count = min(AT_ONCE, budget.simulations - done)
-            if budget.seconds:
-                count = min(
-                    count, int(done * (budget.seconds / (time.perf_counter() - started) - 1))
-                )
+            if budget.seconds is not None:
+                fitting = int(done * (budget.seconds / (time.perf_counter() - started) - 1))
+                count = min(count, max(fitting, budget.min_simulations - done))
         visits = done // width + (np.arange(width) < done % width)
         means = self._work.totals[:width] / np.maximum(visits, 1)
         return plan_from_means(means.tolist(), visits.tolist(), False, done)

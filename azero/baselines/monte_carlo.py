@@ -1,10 +1,12 @@
 """The agents that plan with a table of action values: flat rollouts and every-visit control."""
 
+import math
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
+from azero.agents.levels import LevelName, choose_budget
 from azero.baselines.guided import GuidedRollouts
 from azero.baselines.planner import Plan, Planner, plan_from_means
 from azero.baselines.table import LINE, MAX_STATES, SLOTS, START, Control, Table, run_episodes
@@ -54,7 +56,8 @@ class TableAgent(Planner):
 
     def plan(self, position: Position, seed: int) -> Plan:
         budget, game = self.budget, self.game
-        expected = budget.simulations if budget.seconds is None else budget.seconds * FASTEST_RATE
+        seconds = math.inf if budget.seconds is None else budget.seconds
+        expected = min(budget.simulations, seconds * FASTEST_RATE)
         size = 1 if self._control.depth == 1 else int(expected) + 1
         self.table = table = self._kept or Table.holding(size, game.actions, game.max_moves)
         self._store.put(START, LINE, position)
@@ -86,11 +89,12 @@ def flat_rollouts(
     *,
     sims: Simulations | None = None,
     seconds: Seconds | None = None,
+    level: LevelName | None = None,
     policy: Literal["random", "network"] = "random",
     checkpoint: Path | None = None,
 ) -> Planner:
     """Flat Monte Carlo: equally many games after each move, played at random or by a network."""
-    budget = Budget.of(sims, seconds, 1000)
+    budget = choose_budget(sims, seconds, level)
     if policy == "network" or checkpoint:
         return GuidedRollouts(game, budget, trained_evaluator(game, checkpoint))
     # With exploration this large, UCB1 simply takes the actions in turn.

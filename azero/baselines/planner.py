@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from azero.agents.base import Analysis, MoveReport
+from azero.agents.base import Analysis, MoveReport, resolve_seed
 from azero.agents.budgeted import BudgetedAgent
 from azero.game.position import Position
 from azero.parallel.threads import Pace
@@ -29,19 +29,23 @@ class Planner(BudgetedAgent):
     @abstractmethod
     def plan(self, position: Position, seed: int) -> Plan: ...
 
+    @property
+    def is_deterministic(self) -> bool:
+        return self.budget.simulations == 0
+
     def seated(self, boards: int) -> Self:
         return copy.copy(self)
 
-    def choose(self, position: Position, seed: int = 0) -> int:
+    def choose(self, position: Position, seed: int | None = 0) -> int:
         self.require_turn(position)
         with self.lock:
-            return position.legal[self.plan(position, seed).best]
+            return position.legal[self.plan(position, resolve_seed(seed)).best]
 
-    def analyze(self, position: Position, seed: int = 0) -> Analysis:
+    def analyze(self, position: Position, seed: int | None = 0) -> Analysis:
         self.require_turn(position)
         with self.lock:
             started = time.perf_counter()
-            plan = self.plan(position, seed)
+            plan = self.plan(position, resolve_seed(seed))
             seconds = time.perf_counter() - started
         moves = tuple(
             MoveReport(position.name(action), 1 / len(position.legal), visits, value)

@@ -3,7 +3,7 @@
 import random
 from typing import Any
 
-from azero.agents.base import Agent
+from azero.agents.base import Agent, resolve_seed
 from azero.game.contract import Game
 from azero.game.position import Position
 
@@ -13,10 +13,11 @@ class RandomAgent(Agent):
 
     name = "random"
     parallel = True
+    is_deterministic = False
 
     def __init__(self, game: Game[Any], /) -> None:
         pass
 
-    def choose(self, position: Position, seed: int = 0) -> int:
+    def choose(self, position: Position, seed: int | None = 0) -> int:
         position.require_choice()
-        return position.random_action(random.Random(seed))
+        return position.random_action(random.Random(resolve_seed(seed)))

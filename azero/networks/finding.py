@@ -4,7 +4,7 @@ import importlib
 from pathlib import Path
 from typing import Any, Literal
 
-from azero.errors import AzeroError
+from azero.errors import AzeroError, warn_once
 from azero.files import user_path
 from azero.game.contract import Game
 from azero.game.registry import firm_options, variant
@@ -19,10 +19,17 @@ LATEST = "latest.safetensors"
 def find_checkpoint(game: Game[Any], agent: Trainable = "az") -> Path | None:
     """The agent that ships for a game, or else the one in its default run directory."""
     for each in (game, variant(game, firm_options(game))):
+        run = default_run(each, agent)
+        has_run = (run / LATEST).is_file()
         if each.source is None and (shipped := shipped_checkpoint(each.spec, agent)):
+            if has_run:
+                warn_once(
+                    f"The agent that ships for {each.spec} is used, not the one that you trained "
+                    f"in {run}. To use yours, name the agent {agent}:checkpoint={run}"
+                )
             return shipped
-        if (default_run(each, agent) / LATEST).is_file():
-            return default_run(each, agent)
+        if has_run:
+            return run
     return None
 
 

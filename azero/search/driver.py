@@ -20,7 +20,7 @@ from azero.search import batch, result, root
 from azero.search.cache import Cache
 from azero.search.settings import MAX_SIMULATIONS, Settings
 from azero.search.simulate import simulate_with_rollouts
-from azero.search.tree import EDGE, HEAD, NODE, NONE, ROOT_EDGE, Forest
+from azero.search.tree import EDGE, HEAD, NODE, NONE, ROOT, ROOT_EDGE, Forest
 from azero.search.view import Rows
 
 MAX_BYTES = 700 * 2**20
@@ -90,17 +90,21 @@ class Search:
     def start_all(self, searches: Iterable[tuple[int, Position, int]], simulations: int) -> None:
         """As `start`, for each tree, position and seed, at the cost of one call."""
         starts, ways = [], []
-        for tree, position, seed in searches:
-            way = self._way_to(tree, position)
-            self._roots[tree] = position
-            if way is None:
-                self._store.put(FIRST_FREE + tree, tree, position)
-                starts.append((tree, position.ply, 0, simulations, seed))
-            else:
-                starts.append((tree, NONE, len(way), simulations, seed))
-                ways += way
-        arrays = np.array(starts, root.START), np.array(ways, np.int32)
-        root.start(self.forest, self.states, self.settings, *arrays)
+        try:
+            for tree, position, seed in searches:
+                way = self._way_to(tree, position)
+                self._roots[tree] = position
+                if way is None:
+                    self._store.put(FIRST_FREE + tree, tree, position)
+                    starts.append((tree, position.ply, 0, simulations, seed))
+                else:
+                    starts.append((tree, NONE, len(way), simulations, seed))
+                    ways += way
+            arrays = np.array(starts, root.START), np.array(ways, np.int32)
+            root.start(self.forest, self.states, self.settings, *arrays)
+        except BaseException:
+            self._forget_trees()
+            raise
 
     def run(self, deadline: float = math.inf) -> int:
         """Search until every budget is spent, or until `time.perf_counter()` passes `deadline`.
@@ -120,14 +124,12 @@ class Search:
                     simulate_with_rollouts(self.forest, self.states, self.settings, most)
             else:
                 self._step_with(self._evaluator)
+            searching, cramped = root.survey(self.forest, self.game.actions)
+            if cramped:
+                self._make_room()
         except BaseException:
-            # The trees hold simulations that will never finish.
-            self._roots = [None] * len(self._roots)
-            self.forest.heads["budget"] = NONE
+            self._forget_trees()
             raise
-        searching, cramped = root.survey(self.forest, self.game.actions)
-        if cramped:
-            self._make_room()
         return searching
 
     def conclude(self, tree: int) -> tuple[int, float]:
@@ -138,6 +140,13 @@ class Search:
         results = np.zeros(len(trees), result.RESULT)
         result.conclude(self.forest, self.settings, np.array(trees, np.int64), results)
         return list(zip(results["action"].tolist(), results["value"].tolist(), strict=True))
+
+    def policy(self, tree: int, temperature: float = 1.0) -> dict[int, float]:
+        """The search's probability of each legal action, raised to 1 / `temperature`."""
+        result.write_policy(self.forest, self.settings, tree, float(temperature))
+        actions = self.forest.edges[tree, : self.forest.nodes[tree, ROOT]["width"]]["action"]
+        shares = self.forest.weights[: len(actions)]
+        return dict(zip(actions.tolist(), shares.tolist(), strict=True))
 
     def simulations(self, tree: int) -> int:
         """How many simulations the tree's latest search has run."""
@@ -150,6 +159,11 @@ class Search:
     def root(self, tree: int) -> Position | None:
         """The position that a tree was last started from."""
         return self._roots[tree]
+
+    def _forget_trees(self) -> None:
+        """After an exception the trees may be half changed, so the next search starts afresh."""
+        self._roots = [None] * len(self._roots)
+        self.forest.heads["budget"] = NONE
 
     def _precompile(self) -> None:
         common = (self.forest, self.states, self.settings)

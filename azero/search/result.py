@@ -107,3 +107,11 @@ def conclude(forest: Forest, settings: Settings, lines: Array, results: Array) -
         best = best_edge(tree, settings, forest.weights)
         results[index].action = tree.edges[best].action
         results[index].value = tree.nodes[valued_node(tree, best)].value[tree.nodes[ROOT].seat]
+
+
+@kernel
+def write_policy(forest: Forest, settings: Settings, line: int, temperature: float) -> None:
+    """Write one tree's improved policy, at a temperature, to the start of `forest.weights`."""
+    tree = tree_at(forest, line)
+    improved_policy(tree, settings, forest.weights)
+    apply_temperature(forest.weights[: tree.nodes[ROOT].width], temperature)

@@ -29,6 +29,7 @@ Simulations = Annotated[int, Field(ge=0, le=MAX_SIMULATIONS)]
 Seconds = Annotated[float, Field(gt=0, le=MAX_SECONDS)]
 Exploration = Annotated[float, Field(ge=0, le=1e6)]
 Softness = Annotated[float, Field(ge=0.01, le=1000)]
+Temperature = Annotated[float, Field(ge=0, le=1000)]
 
 
 class Settings(NamedTuple):
@@ -87,31 +88,42 @@ class Settings(NamedTuple):
         return cls(rule, float(exploration), solver, reuse, by_value, *rest)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Budget:
-    """The effort to spend on one move: a number of new simulations, or else a time."""
+    """The effort to spend on one move: new simulations, seconds, or whichever ends first."""
 
-    simulations: int = 0
-    seconds: float | None = None
+    simulations: int
+    seconds: float | None
+    min_simulations: int
+    """This many simulations are run even if the time is up."""
 
-    def __post_init__(self) -> None:
-        require_range("simulations", self.simulations, 0, MAX_SIMULATIONS)
-        require_range("seconds", self.seconds or 0, 0, MAX_SECONDS)
+    def __init__(
+        self, simulations: int | None = None, seconds: float | None = None, min_simulations: int = 0
+    ) -> None:
+        if simulations is None:
+            simulations = 0 if seconds is None else MAX_SIMULATIONS
+        require_range("simulations", simulations, 0, MAX_SIMULATIONS)
+        require_range("seconds", seconds or 0, 0, MAX_SECONDS)
+        vars(self).update(
+            simulations=int(simulations), seconds=seconds, min_simulations=min_simulations
+        )
 
     @classmethod
     def of(cls, sims: int | None, seconds: float | None, default: int) -> "Budget":
         """The budget of an agent that was given `sims`, `seconds` or neither."""
-        if seconds is None:
-            return cls(default if sims is None else sims)
-        if sims is not None:
+        if sims is not None and seconds is not None:
             raise AzeroError("give sims or seconds, not both")
-        return cls(MAX_SIMULATIONS, seconds)
+        return cls(default) if sims is None and seconds is None else cls(sims, seconds)
+
+    def deadline(self) -> float:
+        """When the time is up, by `time.perf_counter`, for a search that starts now."""
+        return math.inf if self.seconds is None else time.perf_counter() + self.seconds
 
     def spend(self, simulate: Callable[[int], object], pace: Pace) -> int:
-        """Call `simulate` with counts that are each quickly done. Returns their sum."""
-        deadline, done = time.perf_counter() + (self.seconds or math.inf), 0
+        """Call `simulate(count)` with small counts until the budget is spent. Returns their sum."""
+        deadline, done, least = self.deadline(), 0, max(self.min_simulations, 1)
         pace.restart()
-        while done < self.simulations and (not done or time.perf_counter() < deadline):
+        while done < self.simulations and (done < least or time.perf_counter() < deadline):
             stop_if_abandoned()
             with pace as most:
                 count = min(most, self.simulations - done)
