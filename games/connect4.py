@@ -19,6 +19,7 @@ from azero.game import (
     Symmetry,
     below,
     compiled,
+    require_range,
     unpack,
 )
 
@@ -172,11 +173,12 @@ class ConnectFour(CompiledGame):
     board_style = "rack"
 
     def __init__(self, width: int = 7, height: int = 6) -> None:
+        require_range("connect4:width", width, 4, 12)
+        require_range("connect4:height", height, 4, 15)
         stride = height + 1
-        if width < 4 or height < 4 or width * stride > 64:
+        if width * stride > 64:
             raise AzeroError(
-                f"connect4 cannot be {width} x {height}: each side must be at least 4, "
-                "and width x (height + 1) at most 64"
+                f"connect4 cannot be {width} x {height}: width x (height + 1) must be at most 64"
             )
         self.actions = width
         self.max_moves = width * height
@@ -205,6 +207,11 @@ class ConnectFour(CompiledGame):
     def cell_of(self, state: Array, action: int) -> int:
         cells = self.cells(state)
         return max(c for c in range(action, self.grid.size, self.actions) if cells[c] == EMPTY)
+
+    def highlighted_cells(self, state: Array) -> list[int]:
+        discs = int(state[THEIRS])
+        in_fours, _ = open_lines(discs, discs, self.grid.rows + 1)
+        return [cell for cell, bit in enumerate(self._bits) if in_fours & bit]
 
     def arrange(self, cells: Sequence[int], seat: int) -> Array:
         beneath = cells[self.grid.columns :]

@@ -210,6 +210,16 @@ class Gomoku(CompiledGame):
     def cell_of(self, state: Array, action: int) -> int:
         return action
 
+    def highlighted_cells(self, state: Array) -> list[int]:
+        size, cells, in_fives = self.grid.rows, self.cells(state), set()
+        for row, column in np.ndindex(size, size):
+            for down, across in LINES:
+                if row + 4 * down < size and 0 <= column + 4 * across < size:
+                    five = [(row + n * down) * size + column + n * across for n in range(5)]
+                    if all(cells[cell] == state[WINNER] != NOBODY for cell in five):
+                        in_fives.update(five)
+        return sorted(in_fives)
+
     def arrange(self, cells: Sequence[int], seat: int) -> Array:
         state = self.initial()
         for holder in (seat, 1 - seat):

@@ -33,6 +33,7 @@ NOBODY = -1
 LARGEST = 13
 MOST_ACTIONS = LARGEST * LARGEST + 1
 PLANES = 7
+NEIGHBOURS = ((-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0))
 
 
 @compiled
@@ -206,6 +207,23 @@ class Hex(CompiledGame):
         if row == self.grid.rows:
             return None
         return column * self.grid.rows + row if state[MOVER] else action
+
+    def highlighted_cells(self, state: Array) -> list[int]:
+        """A shortest chain between the winner's edges, by breadth-first search."""
+        size, winner = self.grid.rows, int(state[WINNER])
+        cells = enumerate(self.cells(state))
+        unvisited = {divmod(cell, size) for cell, holder in cells if holder == winner != NOBODY}
+        # The first seat's chain runs along the first coordinate, and the second's along the second.
+        chains = [[stone] for stone in sorted(unvisited) if stone[winner] == 0]
+        for chain in chains:
+            row, column = chain[-1]
+            if chain[-1][winner] == size - 1:
+                return [row * size + column for row, column in chain]
+            for down, across in NEIGHBOURS:
+                if (stone := (row + down, column + across)) in unvisited:
+                    unvisited.remove(stone)
+                    chains.append([*chain, stone])
+        return []
 
     def arrange(self, cells: Sequence[int], seat: int) -> Array:
         state, size = self.initial(), self.grid.rows

@@ -153,8 +153,11 @@ class Kalah(CompiledGame):
         return str(action + 1)
 
     def sides(self, state: Array) -> list[list[int]]:
-        """For each seat, the seeds in its pits and then in its store."""
+        """For each seat, the seeds in its pits and then in its store. Once the game is over,
+        the seeds left on a side are in that side's store."""
         sides = [list(side.to_bytes(self.actions + 1, "little")) for side in state[:MOVER].tolist()]
+        if self.to_move(state) == OVER:
+            sides = [[0] * self.actions + [sum(side)] for side in sides]
         return sides[::-1] if state[MOVER] else sides
 
     def describe(self, state: Array) -> str:
@@ -179,6 +182,9 @@ class Kalah(CompiledGame):
             piles.append(Pile("store", store, 0, columns[pits], rows=2, seat=seat))
         return piles
 
+    def seat_points(self, state: Array) -> list[int]:
+        return [sum(side) for side in self.sides(state)]
+
     def lead(self, state: Array) -> int:
-        first, second = map(sum, self.sides(state))
+        first, second = self.seat_points(state)
         return first - second

@@ -16,6 +16,7 @@ from azero.game import (
     compiled,
     count_bits,
     lowest_bit,
+    require_range,
     shifted,
     unpack,
 )
@@ -105,7 +106,8 @@ class Othello(CompiledGame):
     board_style = "discs"
 
     def __init__(self, size: int = 8) -> None:
-        if size not in (4, 6, 8):
+        require_range("othello:size", size, 4, 8)
+        if size % 2:
             raise AzeroError(f"othello:size must be 4, 6 or 8, not {size}")
         self.actions = size * size + 1
         self.max_moves = 2 * size * size
@@ -140,6 +142,10 @@ class Othello(CompiledGame):
         moves = playable_cells(mine, theirs, self.params[BOARD])
         return np.array([mine, theirs, moves, seat], np.int64)
 
-    def lead(self, state: Array) -> int:
+    def seat_points(self, state: Array) -> list[int]:
         cells = self.cells(state)
-        return cells.count(0) - cells.count(1)
+        return [cells.count(0), cells.count(1)]
+
+    def lead(self, state: Array) -> int:
+        first, second = self.seat_points(state)
+        return first - second

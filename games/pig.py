@@ -131,3 +131,6 @@ class Pig(CompiledGame):
         target, scores = int(self.params[TARGET]), enumerate(state[SCORES:].tolist())
         banked = [Pile(MARKS[seat], score, seat, seat=seat, goal=target) for seat, score in scores]
         return [*banked, Pile("At stake", int(state[AT_STAKE]), self.seats, goal=target)]
+
+    def seat_points(self, state: Array) -> list[int]:
+        return list(state[SCORES:].tolist())

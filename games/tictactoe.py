@@ -77,6 +77,10 @@ class TicTacToe(CompiledGame):
     def cell_of(self, state: Array, action: int) -> int:
         return action
 
+    def highlighted_cells(self, state: Array) -> list[int]:
+        won = [line for line in LINES for seat in (0, 1) if state[seat] & line == line]
+        return [cell for cell in range(9) if any(line >> cell & 1 for line in won)]
+
     def arrange(self, cells: Sequence[int], seat: int) -> Array:
         held = [sum(1 << cell for cell in range(9) if cells[cell] == s) for s in (0, 1)]
         if HAS_LINE[held[seat]]:

@@ -74,9 +74,12 @@ def test_a_win_on_the_last_free_cell_is_a_win():
     assert position.outcome == (-1, 1)
 
 
-@pytest.mark.parametrize("size", ["width=3", "width=10", "height=1000000000"])
-def test_boards_that_do_not_fit_are_refused(size):
-    with pytest.raises(azero.AzeroError, match="at most 64"):
+@pytest.mark.parametrize(
+    ("size", "limit"),
+    [("width=3", "from 4 to 12"), ("width=10", "at most 64"), ("height=1000000000", "4 to 15")],
+)
+def test_boards_that_do_not_fit_are_refused(size, limit):
+    with pytest.raises(azero.AzeroError, match=limit):
         azero.load_game(f"connect4:{size}")
 
 
