@@ -22,6 +22,13 @@ class OtherGame(AzeroError):
     """An agent, a checkpoint or a run was made for another game, or for other rules."""
 
 
+class OutOfRange(AzeroError):
+    """A number is outside the range from `least` to `most`."""
+
+    least: float
+    most: float
+
+
 RESIGNED = "resigned"
 """The reason of a `Forfeit` that is no fault."""
 
@@ -46,7 +53,9 @@ def unknown(kind: str, name: str, valid: Iterable[str]) -> AzeroError:
 def require_range(name: str, value: float, least: float, most: float) -> None:
     """Refuse a setting that is out of range, or NaN."""
     if not least <= value <= most:
-        raise AzeroError(f"{name} must be from {least:,} to {most:,}, not {value}")
+        error = OutOfRange(f"{name} must be from {least:,} to {most:,}, not {value}")
+        error.least, error.most = least, most
+        raise error
 
 
 def summary(error: BaseException) -> str:
