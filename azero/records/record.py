@@ -1,17 +1,20 @@
 """What a record holds, whatever its format."""
 
 import itertools
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from azero.errors import AzeroError
 from azero.game.contract import Game
 from azero.game.position import Position
 from azero.game.registry import load_game, variant
-from azero.scoring import Count, is_go, judge
+from azero.scoring import Count, format_result, is_go, judge
 from azero.specs import parse_spec
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -32,16 +35,21 @@ class Record:
     games: int = 1
     """This is game `number`, from 1, of a file that holds so many."""
     tags: Mapping[str, str] = field(default_factory=dict)
-    """What else an SGF file says about the game, such as its date, by the property's name."""
+    """What else the file says about the game, such as its date, by SGF's or PGN's name for it."""
 
     @cached_property
     def count(self) -> Count | None:
         """Our count, if this is a game of Go that ended by passes or has its dead stones marked."""
-        if self.forfeit or not is_go(self.position.game):
+        if not is_go(self.position.game):
             return None
         if self.dead is not None:
             return Count(self.position, self.dead)
         return judge(self.position) if self.position.is_over else None
+
+    @property
+    def count_to_save(self) -> Count | None:
+        """The count, unless we judged it ourselves and the record has a result of its own."""
+        return None if self.result and self.dead is None else self.count
 
     @property
     def outcome(self) -> tuple[float, ...] | None:
@@ -53,9 +61,33 @@ class Record:
         """Sentences for whoever opens the record: which game it is, and how it says it ended."""
         notices = [f"This is game {self.number} of {self.games} in the file."] * (self.games > 1)
         if self.result:
-            ours = f"; ours is {self.count.result}" if self.count else ""
-            notices.append(f"The record's result is {self.result}{ours}.")
+            ours = self._differing_result()
+            notices.append(f"The record's result is {self.result}{ours and f', but {ours}'}.")
         return notices
+
+    def _differing_result(self) -> str:
+        """Our result, if the record's is in a form that can be compared, and is another."""
+        position, stated = self.position, self.result.upper().replace(" ", "")
+        if (outcome := self.outcome) is None:
+            return ""
+        if (values := _numbers(self.result.split())) and len(values) == len(outcome):
+            ours = format_outcome(outcome)
+            return "" if format_outcome(values) == ours else f"its moves give {ours}"
+        lead = self.count.lead if self.count else position.game.lead(position.state)
+        ours = format_winner(outcome) if lead is None else format_result(lead)
+        if stated in ("0", "DRAW", "JIGO"):
+            agrees = ours == "0"
+        elif stated[:2] in ("B+", "W+"):
+            margin = _numbers([stated[2:]]) if lead is not None else []
+            agrees = stated[:2] == ours[:2] and margin in ([], [abs(lead or 0)])
+        elif found := re.fullmatch(r"(\d{1,2})[-:](\d{1,2})", stated):
+            # Othello's discs. Records give the empty cells to the winner, so margins may differ.
+            black, white = map(int, found.groups())
+            agrees = lead is None or format_result(black - white)[0] == ours[0]
+        else:
+            agrees = True
+        source = "our count by area gives" if self.count else "its moves give"
+        return "" if agrees else f"{source} {ours}"
 
     def continued(self, position: Position) -> "Record":
         """This record with another last position, and without what it said about the old end."""
@@ -91,3 +123,24 @@ def as_recorded(game: str | Game[Any], options: Mapping[str, str]) -> Game[Any]:
 def format_winner(outcome: Sequence[float]) -> str:
     """A result without a margin, as SGF and GTP write it: `B+`, `W+` or `0`."""
     return "B+" if outcome[0] > 0 else "W+" if outcome[0] < 0 else "0"
+
+
+def format_outcome(outcome: Sequence[float]) -> str:
+    """Each seat's final value, as a list of moves states it: `1 -1`."""
+    return " ".join(f"{value + 0:g}" for value in outcome)
+
+
+def pick_game(games: Sequence[T], number: int) -> T:
+    """Game `number`, counted from 1, of those in a file."""
+    if not 1 <= number <= len(games):
+        held = "one game" if len(games) == 1 else f"{len(games)} games"
+        raise AzeroError(f"it holds {held}, so there is no game {number}")
+    return games[number - 1]
+
+
+def _numbers(words: Sequence[str]) -> list[float]:
+    """The words as numbers; none if any is not a number."""
+    try:
+        return [float(word) for word in words]
+    except ValueError:
+        return []

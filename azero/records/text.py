@@ -2,52 +2,81 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from azero.errors import AzeroError, warn_once
-from azero.game.contract import MARKS, Game
+from azero.errors import AzeroError
+from azero.game.contract import EMPTY, MARKS, Game
 from azero.game.position import Position
 from azero.game.registry import load_game
-from azero.records.record import Record, as_recorded
+from azero.records.record import Record, as_recorded, format_outcome, pick_game
+from azero.scoring import is_go
 from azero.specs import defaults_of, format_spec, parse_spec, split_spec
 
-_COMMENT = re.compile(r"(?<!\S)#(.*)")  # in chess, a # may also end a move
-_MOVE_NUMBER = re.compile(r"(?<!\S)\d+\.(?!\d+\S)\.*")
+NO_STONES = "none"
+
+_NOTE = re.compile(r"(?<!\S)#[ \t]*(\w+)[ \t]*:(.*)")
+_HASH = re.compile(r"(?<!\S)#\S*")  # in chess, a # may also end a move
+_FORFEIT = re.compile("resign")
+"""A result such as `X resigned`. Other words after a seat's mark may say that it won."""
 
 
 def parse_notes(text: str) -> dict[str, str]:
     """What the `# key: value` lines say, by their keys in lower case."""
     notes: dict[str, str] = {}
-    for comment in _COMMENT.findall(text):
-        key, _, value = (part.strip() for part in comment.partition(":"))
+    for key, value in _NOTE.findall(text):
         if key.lower() == "game" and "game" in notes:
             raise AzeroError("it holds more than one game; keep each in a file of its own")
-        notes.setdefault(key.lower(), value)
+        notes.setdefault(key.lower(), value.strip())
     return notes
 
 
 def without_numbers(moves: str) -> str:
-    """A list of moves, less the numbers such as `1.` that people put among them."""
-    return _MOVE_NUMBER.sub(" ", moves)
+    return re.sub(r"(?<!\S)\d+\.(?!\d+\S)\.*", " ", moves)
 
 
-def parse_moves(text: str, game: str | Game[Any]) -> Record:
-    if not text.strip():
-        raise AzeroError("the record is empty")
-    notes, loaded = parse_notes(text), load_game(game)
+def _after_moves(position: Position, text: str) -> Position:
+    """Play the moves. From a word that starts with # the line is a comment, unless that word is
+    a legal move's name."""
+    played = 0
+    for found in _HASH.finditer(text):
+        if found.start() < played:
+            continue
+        position, played = (
+            position.after(without_numbers(text[played : found.start()])),
+            found.start(),
+        )
+        if found[0] not in map(position.name, position.legal):
+            played = text.index("\n", played)
+    return position.after(without_numbers(text[played:]))
+
+
+def parse_moves(text: str, game: str | Game[Any], number: int) -> Record:
+    notes, loaded = pick_game([parse_notes(text)], number), load_game(game)
     if (spec := notes.get("game", loaded.spec)) != loaded.spec:
-        if split_spec(spec)[0].lower() != loaded.name.lower():
+        if split_spec(spec)[0].lower() != split_spec(loaded.spec)[0].lower():
             raise AzeroError(f"its game line says {spec}, not {loaded.spec}")
         loaded = as_recorded(game, parse_spec(spec)[1])
     start = Position.from_board(loaded, notes["board"]) if "board" in notes else Position(loaded)
-    position = start.after(without_numbers(_COMMENT.sub("", text)))
-    result = notes.get("result", "")
-    if position.outcome is not None and _is_other_outcome(result, position.outcome):
-        warn_once(
-            f"The record's result is {result}, but its moves give {_result(position.outcome)}."
-        )
-    return Record(position, tuple(notes.get(mark.lower(), "") for mark in MARKS[: loaded.seats]))
+    position, marks = _after_moves(start, _NOTE.sub("", text) + "\n"), list(MARKS[: loaded.seats])
+    players = tuple(notes.get(mark.lower(), "") for mark in marks)
+    dead = _stones(position, notes["dead"]) if "dead" in notes and is_go(loaded) else None
+    record, result = Record(position, players, dead=dead), notes.get("result", "")
+    mark, _, reason = notes.get("forfeit", result).partition(" ")
+    if mark in marks and ("forfeit" in notes or _FORFEIT.match(reason)):
+        record = replace(record, forfeit=(marks.index(mark), reason))
+    # A result that only repeats what the rest of the record says is not its own.
+    return record if not result or result == _result(record) else replace(record, result=result)
+
+
+def _stones(position: Position, names: str) -> frozenset[int]:
+    grid, cells = position.game.grid, position.game.cells(position.state)
+    assert grid is not None
+    stones = {grid.cell_name(c).lower(): c for c, holder in enumerate(cells) if holder != EMPTY}
+    words = [word for word in names.lower().replace(",", " ").split() if word != NO_STONES]
+    if stray := next((word for word in words if word not in stones), None):
+        raise AzeroError(f"its dead line names {stray[:20]!r}, where there is no stone")
+    return frozenset(stones[word] for word in words)
 
 
 def format_moves(record: Record) -> str:
@@ -55,10 +84,11 @@ def format_moves(record: Record) -> str:
     notes = {"game": lasting_spec(position.game), **dict(zip(MARKS, record.players, strict=False))}
     if not origin.is_start:
         notes["board"] = origin.board
-    if record.forfeit:
-        notes["result"] = f"{MARKS[record.forfeit[0]]} {record.forfeit[1]}"
-    elif position.outcome is not None:
-        notes["result"] = _result(position.outcome)
+    notes["result"] = record.result or _result(record)
+    if record.forfeit and (record.result or not _FORFEIT.match(record.forfeit[1])):
+        notes["forfeit"] = _result(record)
+    if count := record.count_to_save:
+        notes["dead"] = " ".join(count.dead_names) or NO_STONES
     header = [f"# {key}: {' '.join(value.splitlines())}" for key, value in notes.items() if value]
     moves = textwrap.wrap(
         " ".join(position.moves), 80, break_long_words=False, break_on_hyphens=False
@@ -70,23 +100,17 @@ def lasting_spec(game: Game[Any]) -> str:
     """The defaults in a user's file may change, so they are spelled out."""
     if game.source is None:
         return game.spec
-    simple = {
-        key: value
-        for key, value in defaults_of(type(game)).items()
-        if key.islower()  # a spec can hold no other
-        and (type(value) in (bool, int, float) or (type(value) is str and value.isalnum()))
-    }
-    return format_spec(game.name, {**simple, **game.options})
+    spelled = {key: value for key, value in defaults_of(type(game)).items() if _fits(key, value)}
+    return format_spec(game.name, {**spelled, **game.options})
 
 
-def _result(outcome: Sequence[float]) -> str:
-    return " ".join(f"{value + 0:g}" for value in outcome)
+def _fits(key: str, value: object) -> bool:
+    """Whether a spec can hold this parameter."""
+    is_word = type(value) is str and re.fullmatch(r"[\w.+/-]+( [\w.+/-]+)*", value) is not None
+    return key.islower() and (type(value) in (bool, int, float) or is_word)
 
 
-def _is_other_outcome(result: str, outcome: Sequence[float]) -> bool:
-    """People also write results in words, or as 1-0. Those are not compared."""
-    try:
-        values = [float(word) for word in result.split()]
-    except ValueError:
-        return False
-    return len(values) == len(outcome) and _result(values) != _result(outcome)
+def _result(record: Record) -> str:
+    if record.forfeit:
+        return f"{MARKS[record.forfeit[0]]} {record.forfeit[1]}"
+    return format_outcome(record.outcome or ())
