@@ -15,8 +15,7 @@ from azero.specs import defaults_of, format_spec, parse_spec, split_spec
 
 NO_STONES = "none"
 
-_NOTE = re.compile(r"(?<!\S)#[ \t]*(\w+)[ \t]*:(.*)")
-_HASH = re.compile(r"(?<!\S)#\S*")  # in chess, a # may also end a move
+_COMMENT = re.compile(r"(?<!\S)#(.*)")  # in chess, a # may also end a move
 _FORFEIT = re.compile("resign")
 """A result such as `X resigned`. Other words after a seat's mark may say that it won."""
 
@@ -24,31 +23,16 @@ _FORFEIT = re.compile("resign")
 def parse_notes(text: str) -> dict[str, str]:
     """What the `# key: value` lines say, by their keys in lower case."""
     notes: dict[str, str] = {}
-    for key, value in _NOTE.findall(text):
+    for comment in _COMMENT.findall(text):
+        key, _, value = (part.strip() for part in comment.partition(":"))
         if key.lower() == "game" and "game" in notes:
             raise AzeroError("it holds more than one game; keep each in a file of its own")
-        notes.setdefault(key.lower(), value.strip())
+        notes.setdefault(key.lower(), value)
     return notes
 
 
 def without_numbers(moves: str) -> str:
     return re.sub(r"(?<!\S)\d+\.(?!\d+\S)\.*", " ", moves)
-
-
-def _after_moves(position: Position, text: str) -> Position:
-    """Play the moves. From a word that starts with # the line is a comment, unless that word is
-    a legal move's name."""
-    played = 0
-    for found in _HASH.finditer(text):
-        if found.start() < played:
-            continue
-        position, played = (
-            position.after(without_numbers(text[played : found.start()])),
-            found.start(),
-        )
-        if found[0] not in map(position.name, position.legal):
-            played = text.index("\n", played)
-    return position.after(without_numbers(text[played:]))
 
 
 def parse_moves(text: str, game: str | Game[Any], number: int) -> Record:
@@ -58,7 +42,10 @@ def parse_moves(text: str, game: str | Game[Any], number: int) -> Record:
             raise AzeroError(f"its game line says {spec}, not {loaded.spec}")
         loaded = as_recorded(game, parse_spec(spec)[1])
     start = Position.from_board(loaded, notes["board"]) if "board" in notes else Position(loaded)
-    position, marks = _after_moves(start, _NOTE.sub("", text) + "\n"), list(MARKS[: loaded.seats])
+    position, marks = (
+        start.after(without_numbers(_COMMENT.sub("", text))),
+        list(MARKS[: loaded.seats]),
+    )
     players = tuple(notes.get(mark.lower(), "") for mark in marks)
     dead = _stones(position, notes["dead"]) if "dead" in notes and is_go(loaded) else None
     record, result = Record(position, players, dead=dead), notes.get("result", "")
@@ -90,9 +77,9 @@ def format_moves(record: Record) -> str:
     if count := record.count_to_save:
         notes["dead"] = " ".join(count.dead_names) or NO_STONES
     header = [f"# {key}: {' '.join(value.splitlines())}" for key, value in notes.items() if value]
-    moves = textwrap.wrap(
-        " ".join(position.moves), 80, break_long_words=False, break_on_hyphens=False
-    )
+    # After a comma, a move whose name starts with # is not taken for a comment.
+    names = " ".join(f",{move}" if move.startswith("#") else move for move in position.moves)
+    moves = textwrap.wrap(names, 80, break_long_words=False, break_on_hyphens=False)
     return "".join(f"{line}\n" for line in header + moves)
 
 

@@ -95,9 +95,7 @@ class Words(azero.Game):
         return self.names[action]
 
 
-@given(
-    st.lists(st.text("01#-*(:a", min_size=1, max_size=3), min_size=1, unique=True), st.randoms()
-)
+@given(st.lists(st.text("01#-*(:a", min_size=1, max_size=3), min_size=1, unique=True), st.randoms())
 def test_moves_of_any_name_read_back(names, rng):
     position = Position(game := Words(names))
     while not position.is_over:
