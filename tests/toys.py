@@ -67,6 +67,13 @@ class PlainGraph(Game):
         return self.nodes[state].chances
 
 
+class SampledGraph(PlainGraph):
+    """Every node claims to have more actions than it shows."""
+
+    def is_sampled(self, state):
+        return True
+
+
 class PlainGraphWithoutRepeats(PlainGraph):
     """Superko: no move may return to an earlier node."""
 
@@ -77,11 +84,11 @@ class PlainGraphWithoutRepeats(PlainGraph):
         return self.play(state, action) in list(history)
 
 
-# The parameters are a table with a row for each node: its seat, its four values in millionths,
+# The parameters are a table with a row for each node: its seat, its eight values in millionths,
 # then for each action the next node (or -1) and the probability in millionths.
 @compiled
 def cell(state, params, column):
-    return params[1 + state[0] * (5 + 2 * params[0]) + column]
+    return params[1 + state[0] * (9 + 2 * params[0]) + column]
 
 
 @compiled
@@ -93,7 +100,7 @@ def to_move(state, params):
 def legal(state, params, actions):
     count = 0
     for action in range(params[0]):
-        if cell(state, params, 5 + 2 * action) >= 0:
+        if cell(state, params, 9 + 2 * action) >= 0:
             actions[count] = action
             count += 1
     return count
@@ -101,7 +108,7 @@ def legal(state, params, actions):
 
 @compiled
 def play(state, params, action):
-    state[0] = cell(state, params, 5 + 2 * action)
+    state[0] = cell(state, params, 9 + 2 * action)
 
 
 @compiled
@@ -119,7 +126,7 @@ def observe(state, params, out):
 @compiled
 def chances(state, params, out):
     for action in range(len(out)):
-        out[action] = cell(state, params, 6 + 2 * action) / 1e6
+        out[action] = cell(state, params, 10 + 2 * action) / 1e6
 
 
 @compiled
@@ -129,7 +136,7 @@ def position_key(state, params):
 
 @compiled
 def forbids(state, params, action, history):
-    return cell(state, params, 5 + 2 * action) in history
+    return cell(state, params, 9 + 2 * action) in history
 
 
 class CompiledGraph(CompiledGame):
@@ -140,14 +147,14 @@ class CompiledGraph(CompiledGame):
         plain = PlainGraph(nodes, max_moves, actions)
         self.seats, self.actions, self.max_moves = plain.seats, plain.actions, max_moves
         self.names = plain.names
-        table = np.zeros((len(nodes), 5 + 2 * self.actions), np.int64)
-        table[:, 5::2] = -1
+        table = np.zeros((len(nodes), 9 + 2 * self.actions), np.int64)
+        table[:, 9::2] = -1
         for row, node in zip(table, plain.nodes, strict=True):
             row[0] = node.seat
             row[1 : 1 + len(node.values)] = np.rint(np.array(node.values) * 1e6)
-            row[6::2][: len(node.chances)] = np.rint(np.array(node.chances) * 1e6)
+            row[10::2][: len(node.chances)] = np.rint(np.array(node.chances) * 1e6)
             for action, target in node.moves.items():
-                row[5 + 2 * action] = plain.numbers[target]
+                row[9 + 2 * action] = plain.numbers[target]
         self.params = np.append(self.actions, table)
 
     def initial(self):
@@ -218,9 +225,10 @@ def exact_values(nodes, name):
 
 
 @st.composite
-def graphs(draw):
-    """Small acyclic games for one to four seats, with chance, extra turns and any scores."""
-    seats, inner, ends = draw(st.integers(1, 4)), draw(st.integers(1, 7)), draw(st.integers(1, 5))
+def graphs(draw, fewest_seats=1, most_seats=4):
+    """Small acyclic games with chance, extra turns and any scores."""
+    seats = draw(st.integers(fewest_seats, most_seats))
+    inner, ends = draw(st.integers(1, 7)), draw(st.integers(1, 5))
     rng = np.random.default_rng(draw(st.integers(0, 2**32)))
     nodes = {}
     for name in range(inner):

@@ -1,7 +1,8 @@
 """Depth-limited alpha-beta search, with expectimax at chance nodes.
 
-Values are those of the seat at the root. With more than two seats, it assumes that all the others
-play against that one. The recursion is a stack of frames, so that it can pause at any node.
+Alpha-beta assumes that every other seat plays against the one at the root. Where the seats have
+interests in common that is wrong, and the search is max^n: each seat takes the outcome that is best
+for itself. The recursion is a stack of frames, so that it can pause at any node.
 """
 
 import math
@@ -28,22 +29,26 @@ from azero.search.settings import MAX_SIMULATIONS, Budget, Seconds, Simulations
 
 DEFAULT_DEPTH, DEEPEST = 5, 100
 LEVELS = 4 * DEEPEST
-"""Chance nodes take a level of the stack, but no depth."""
-HASTE = 1e-9
+"""The height of the stack. A chance node takes a level of it, but does not count as depth."""
+DISCOUNT = 1e-9
 """Each level takes this share off an outcome, so that wins come soon and losses late."""
-LINE = 0
+WIN = BEST * (1 - DISCOUNT * (LEVELS + 1))
+"""Even the slowest win is worth more than this."""
+SUREST_ESTIMATE = WIN - DISCOUNT
 UNLIMITED = Budget(MAX_SIMULATIONS)
+HISTORY = 0
+"""The row of `States.history` that the search uses."""
 
 FRAME = np.dtype(
     [
         ("alpha", "f8"),
         ("beta", "f8"),
-        ("value", "f8"),  # the best so far; under chance, the expectation so far
         ("seat", "i8"),
         ("depth", "i8"),  # the moves still to look ahead
         ("count", "i8"),  # of its actions
-        ("next", "i8"),
+        ("next", "i8"),  # the index of the action being searched
         ("best", "i8"),  # the last action that was best at this level, which is tried first
+        ("exact", "i8"),  # whether its values rest on outcomes alone, and on every action
     ]
 )
 PROGRESS = np.dtype(
@@ -51,8 +56,10 @@ PROGRESS = np.dtype(
         ("level", "i8"),  # -1 once the search is done
         ("ply", "i8"),  # of the root
         ("nodes", "i8"),
-        ("guessed", "i8"),  # whether any leaf was an open position
-        ("evaluate", "i8"),  # the address of the function that values one, or 0
+        ("max_n", "i8"),  # whether the search is max^n, and not alpha-beta
+        ("outcomes", "i8"),  # how many it has seen
+        ("common_interest", "i8"),  # whether it has seen one that every seat prefers to another
+        ("evaluate", "i8"),  # the address of the function that values an open position, or 0
     ]
 )
 
@@ -60,8 +67,18 @@ PROGRESS = np.dtype(
 class Stack(NamedTuple):
     progress: Record  # PROGRESS
     frames: Array  # FRAME [LEVELS]
+    values: Array  # float64 [LEVELS + 1, seats]: of the best action so far, or the expectation
     actions: Array  # int32 [LEVELS, actions]
     chances: Array  # float64 [LEVELS, actions]
+    last_outcome: Array  # float64 [seats]
+
+
+class Result(NamedTuple):
+    """The result of one search to a fixed depth. `value` is for the seat at the root."""
+
+    action: int
+    value: float
+    exact: bool
 
 
 class AlphaBeta(Planner):
@@ -99,8 +116,9 @@ class AlphaBeta(Planner):
         game, evaluator, shape = self.game, self._evaluator, (LEVELS, self.game.actions)
         self._store = StateStore(game, LEVELS + 1)
         progress, states = np.zeros(1, PROGRESS)[0], self._store.states
+        frames, values = np.zeros(LEVELS, FRAME), np.zeros((LEVELS + 1, game.seats))
         self._stack = Stack(
-            progress, np.zeros(LEVELS, FRAME), np.zeros(shape, "i4"), np.zeros(shape)
+            progress, frames, values, np.zeros(shape, "i4"), np.zeros(shape), np.zeros(game.seats)
         )
         if evaluator:
             size = math.prod(game.observation_shape)
@@ -114,60 +132,79 @@ class AlphaBeta(Planner):
         precompile(search, self._stack, states, 0)
 
     def plan(self, position: Position, seed: int) -> Plan:
-        progress, frames, actions, _ = self._stack
-        deadline = self.budget.deadline()
-        self._store.put(FIRST_FREE, LINE, position)
-        order = random.Random(seed).sample(
-            position.legal, len(position.legal)
-        )  # ties go to the first
-        progress["ply"], progress["nodes"], frames["best"] = position.ply, 0, -1
-        value, proven = 0.0, False
+        game, progress, deadline = self.game, self._stack.progress, self.budget.deadline()
+        self._store.put(FIRST_FREE, HISTORY, position)
+        order = random.Random(seed).sample(position.legal, len(position.legal))  # breaks ties
+        progress["ply"], self._stack.frames["best"] = position.ply, -1
+        progress["nodes"] = progress["outcomes"] = progress["common_interest"] = 0
+        max_n = game.seats == 1 or bool(game.seat_teams)
         deepest = self._depth or (DEFAULT_DEPTH if self.budget == UNLIMITED else DEEPEST)
+
+        def look(depth: int, max_n: bool, nodes: int = MAX_SIMULATIONS) -> Result | None:
+            if depth == 1:  # it always finishes, so that there is a move
+                return self._look(position, order, 1, max_n, MAX_SIMULATIONS, math.inf)
+            nodes = min(nodes, self.budget.simulations)
+            return self._look(position, order, depth, max_n, nodes, deadline)
+
+        value, proven = 0.0, False
         for depth in range(1, deepest + 1):
-            actions[0, : len(order)] = order
-            frames[0] = (
-                -math.inf,
-                math.inf,
-                -math.inf,
-                position.seat,
-                depth,
-                len(order),
-                0,
-                order[0],
-            )
-            progress["level"] = progress["guessed"] = 0
-            if not self._finish(deadline, must=depth == 1):
+            found = look(depth, max_n)
+            if found and not max_n and progress["common_interest"]:
+                found = look(depth, max_n := True)
+            if found is None:
                 break
-            order.insert(0, order.pop(order.index(frames[0]["best"])))
-            value = round(float(frames[0]["value"]), 6)
-            if proven := not progress["guessed"] or (abs(value) == BEST and not self._evaluator):
+            is_settled = found.exact or (not max_n and abs(found.value) >= WIN)
+            proven = is_settled and (max_n or self._is_proof(found))
+            if is_settled and not proven and game.seats == 2:
+                # An action that alpha-beta skipped may be good for both seats. Max^n skips none.
+                checked = look(depth, True, 5 * int(progress["nodes"]) + 5000)
+                if checked and (checked.exact or progress["common_interest"]):
+                    found, max_n = checked, True
+                    is_settled = proven = checked.exact
+            order.insert(0, order.pop(order.index(found.action)))
+            value = round(found.value, 6)
+            if is_settled:
                 break
         values = [value if action == order[0] else None for action in position.legal]
-        is_exact = proven and self.game.seats <= 2
-        return Plan(
-            position.legal.index(order[0]),
-            values,
-            [0] * len(order),
-            int(progress["nodes"]),
-            is_exact,
-        )
+        best = position.legal.index(order[0])
+        return Plan(best, values, [0] * len(order), int(progress["nodes"]), proven)
 
-    def _finish(self, deadline: float, must: bool) -> bool:
-        """Run the search to its end. False if the budget ran out first."""
-        progress = self._stack.progress
+    def _is_proof(self, found: Result) -> bool:
+        """Whether a result of alpha-beta is the true value. A win against all replies always is.
+        Any other result needs a zero-sum game for two, which only a built-in one is known to be."""
+        if found.value >= WIN:
+            return not self.game.defines("is_sampled")
+        return self.game.seats == 2 and type(self.game).__module__.startswith("azero.games.")
+
+    def _look(
+        self,
+        position: Position,
+        order: list[int],
+        depth: int,
+        max_n: bool,
+        most_nodes: int,
+        deadline: float,
+    ) -> Result | None:
+        """Search the actions in `order` to a depth. None if the nodes or the time ran out first."""
+        stack, progress, root = self._stack, self._stack.progress, self._stack.frames[0]
+        stack.actions[0, : len(order)] = order
+        beta, exact = WIN if max_n else math.inf, not self.game.is_sampled(position.state)
+        stack.frames[0] = -math.inf, beta, position.seat, depth, len(order), 0, order[0], exact
+        progress["level"], progress["max_n"] = 0, max_n
         while progress["level"] >= 0:
             stop_if_abandoned()
-            left = MAX_SIMULATIONS if must else self.budget.simulations - int(progress["nodes"])
-            if not must and (left <= 0 or time.perf_counter() > deadline):
-                return False
+            left = most_nodes - int(progress["nodes"])
+            if left <= 0 or time.perf_counter() > deadline:
+                return None
             with self.pace as most:
-                search(self._stack, self._store.states, min(left, most))
-        return True
+                search(stack, self._store.states, min(left, most))
+        value = float(stack.values[0, position.seat])
+        return Result(int(root["best"]), value, bool(root["exact"]))
 
 
 @kernel
 def search(stack: Stack, states: States, nodes: int) -> None:
-    """Go on for up to so many new nodes."""
+    """Go on with the search for up to so many new nodes."""
     progress = stack.progress
     last = progress.nodes + nodes
     while progress.level >= 0:
@@ -175,63 +212,87 @@ def search(stack: Stack, states: States, nodes: int) -> None:
         if frame.next == frame.count or frame.alpha >= frame.beta:
             progress.level -= 1
             if level > 0:
-                take_value(stack, level - 1, frame.value)
+                back_up(stack, level - 1, frame.exact != 0)
         elif progress.nodes == last:
             break
         else:
             progress.nodes += 1
-            slots.play(
-                states, FIRST_FREE + level, stack.actions[level, frame.next], FIRST_FREE + level + 1
-            )
+            action = stack.actions[level, frame.next]
+            slots.play(states, FIRST_FREE + level, action, FIRST_FREE + level + 1)
             enter(stack, states, level + 1)
 
 
 @inline
 def enter(stack: Stack, states: States, level: int) -> None:
     """Value a new node if it is a leaf, and otherwise open a frame for it."""
-    progress, parent, mover = stack.progress, stack.frames[level - 1], stack.frames[0].seat
+    progress, parent, seats = stack.progress, stack.frames[level - 1], len(states.values)
     slot, ply = FIRST_FREE + level, progress.ply + level
     seat, depth = slots.to_move(states, slot, ply), parent.depth - (parent.seat != CHANCE)
+    for each in range(seats):
+        stack.values[level, each] = 0
     if seat == OVER:
         slots.outcome(states, slot)
-        take_value(stack, level - 1, states.values[mover] * (1 - HASTE * level))
+        look_for_common_interest(stack, states.values)
+        for each in range(seats):
+            stack.values[level, each] = states.values[each] * (1 - DISCOUNT * level)
+        back_up(stack, level - 1, True)
     elif level == LEVELS or (depth == 0 and seat != CHANCE):
-        progress.guessed, value = True, 0.0
         if progress.evaluate and seat != CHANCE:
             slots.observe(states, slot, states.observation)
             call_python(progress.evaluate, 0, 0, 0)
-            # A guess never equals a sure result.
-            value = states.values[(mover - seat) % len(states.values)] * (1 - HASTE * LEVELS)
-        take_value(stack, level - 1, value)
+            for turn in range(seats):  # the network's values start with the seat to move
+                estimate = min(max(states.values[turn], -SUREST_ESTIMATE), SUREST_ESTIMATE)
+                stack.values[level, (seat + turn) % seats] = estimate
+        back_up(stack, level - 1, False)
     else:
         frame, progress.level = stack.frames[level], level
         frame.seat, frame.depth, frame.next = seat, depth, 0
-        frame.value = 0.0 if seat == CHANCE else -math.inf if seat == mover else math.inf
-        # An expectation needs exact values, so the window opens wide at a chance node.
-        frame.alpha = -math.inf if seat == CHANCE else parent.alpha
-        frame.beta = math.inf if seat == CHANCE else parent.beta
-        frame.count = slots.legal(states, slot, seat, LINE, ply)
-        actions = stack.actions[level]
+        frame.exact = not slots.is_sampled(states, slot)
+        if seat == CHANCE:  # an expectation needs the exact value of every outcome
+            frame.alpha, frame.beta = -math.inf, math.inf
+        elif progress.max_n:  # only a win for the seat to move makes its other actions needless
+            frame.alpha, frame.beta = -math.inf, WIN
+        else:
+            frame.alpha, frame.beta = parent.alpha, parent.beta
+        frame.count = slots.legal(states, slot, seat, HISTORY, ply)
+        actions, chances = stack.actions[level], stack.chances[level]
         for index in range(frame.count):
-            actions[index], stack.chances[level, index] = (
-                states.actions[index],
-                states.chances[index],
-            )
+            actions[index], chances[index] = states.actions[index], states.chances[index]
             if actions[index] == frame.best and seat != CHANCE:
                 actions[index], actions[0] = actions[0], frame.best
 
 
 @inline
-def take_value(stack: Stack, level: int, value: float) -> None:
-    """Give a frame the value of its present action, and move it on to the next."""
-    frame = stack.frames[level]
-    is_ours = frame.seat == stack.frames[0].seat
+def look_for_common_interest(stack: Stack, outcome: Array) -> None:
+    """Notice an outcome that is better for every seat than the last one, or worse for every one."""
+    progress, better, worse = stack.progress, True, True
+    for seat in range(len(outcome)):
+        better &= outcome[seat] > stack.last_outcome[seat]
+        worse &= outcome[seat] < stack.last_outcome[seat]
+        stack.last_outcome[seat] = outcome[seat]
+    progress.common_interest |= progress.outcomes > 0 and (better or worse)
+    progress.outcomes += 1
+
+
+@inline
+def back_up(stack: Stack, level: int, exact: bool) -> None:
+    """Give a frame the values of its present action, and move it on to the next."""
+    frame, values, new = stack.frames[level], stack.values[level], stack.values[level + 1]
+    frame.exact &= exact
     if frame.seat == CHANCE:
-        frame.value += stack.chances[level, frame.next] * value
-    elif value > frame.value if is_ours else value < frame.value:
-        frame.value, frame.best = value, stack.actions[level, frame.next]
-        if is_ours:
-            frame.alpha = max(frame.alpha, value)
-        else:
-            frame.beta = min(frame.beta, value)
+        for seat in range(len(values)):
+            values[seat] += stack.chances[level, frame.next] * new[seat]
+    else:
+        judge = frame.seat if stack.progress.max_n else stack.frames[0].seat
+        maximises, value = frame.seat == judge, new[judge]
+        if frame.next == 0 or (value > values[judge] if maximises else value < values[judge]):
+            frame.best = stack.actions[level, frame.next]
+            for seat in range(len(values)):
+                values[seat] = new[seat]
+            if maximises:
+                frame.alpha = max(frame.alpha, value)
+            else:
+                frame.beta = min(frame.beta, value)
+            if stack.progress.max_n and value >= WIN:
+                frame.exact = exact  # no other action can be better
     frame.next += 1

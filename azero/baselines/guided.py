@@ -41,7 +41,7 @@ class GuidedRollouts(Planner):
 
     def prepare(self) -> None:
         game = self.game
-        self._store = StateStore(game, AT_ONCE, lines=AT_ONCE)
+        self._store = StateStore(game, AT_ONCE, AT_ONCE)
         self._work = Rollouts(
             np.zeros(AT_ONCE, WALKER),
             np.zeros((AT_ONCE, math.prod(game.observation_shape)), np.float32),

@@ -198,10 +198,11 @@ def find_features(memories: Memories, states: States, slot: int, mover: int, out
     slots.observe(states, slot, states.observation)
     sums, corners, columns = memories.sums, memories.corners, memories.columns
     cells, place = (len(sums) // (columns + 1) - 1) * columns, columns + 1
+    movers = max(4, len(states.values))  # stored memories depend on the codes that this gives
     for first in range(0, cells, columns):
         across, place = np.uint64(0), place + 1
         for cell in range(first, first + columns):
-            code, element = np.uint64(4 * cell + mover + 1), cell
+            code, element = np.uint64(movers * cell + mover + 1), cell
             while element < memories.shown:
                 level = np.int64(states.observation[np.uint64(element)] * LEVELS)
                 code, element = code * ODD + np.uint64(level), element + cells

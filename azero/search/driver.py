@@ -20,7 +20,7 @@ from azero.search import batch, result, root
 from azero.search.cache import Cache
 from azero.search.settings import MAX_SIMULATIONS, Settings
 from azero.search.simulate import simulate_with_rollouts
-from azero.search.tree import EDGE, HEAD, NODE, NONE, ROOT, ROOT_EDGE, Forest
+from azero.search.tree import EDGE, HEAD, NONE, ROOT, ROOT_EDGE, Forest, node_type
 from azero.search.view import Rows
 
 MAX_BYTES = 700 * 2**20
@@ -54,12 +54,13 @@ class Search:
         # Memory that is never touched costs nothing, so a known budget gets room at the start.
         size = 4 * simulations + 17 if simulations < MAX_SIMULATIONS else _FIRST_NODES
         size = min(size, self._most_nodes)
-        size = max(3, min(size, MAX_BYTES // (trees * node_bytes(game))))
-        self._store = StateStore(game, slots=trees * size, lines=trees)
+        # Under half the limit, so that the nodes or the edges can still double, whichever runs out.
+        size = max(3, min(size, int(0.49 * MAX_BYTES) // (trees * node_bytes(game))))
+        self._store = StateStore(game, trees * size, trees)
         edges = size * len(game.legal(game.initial())) + 2 * game.actions
         self.forest = Forest(
             heads=np.zeros(trees, HEAD),
-            nodes=aligned((trees, size), NODE),
+            nodes=aligned((trees, size), node_type(game.seats)),
             edges=np.zeros((trees, edges), EDGE),
             root_edges=np.zeros((trees, game.actions), ROOT_EDGE),
             streams=np.zeros((trees, 1), np.uint64),
@@ -206,7 +207,7 @@ class Search:
     def _make_room(self) -> None:
         """Grow the trees if the limits allow it, and otherwise prune them."""
         nodes, edges = self._room_wanted()
-        per_node = NODE.itemsize + state_bytes(self.game)
+        per_node = self.forest.nodes.itemsize + state_bytes(self.game)
         too_big = len(self._roots) * (nodes * per_node + edges * EDGE.itemsize) > MAX_BYTES
         if too_big or nodes > self._most_nodes:
             root.prune(self.forest, self.states)
@@ -235,7 +236,8 @@ class Search:
 
 def node_bytes(game: Game[Any]) -> int:
     """About how much memory a node of this game takes, with its state and its edges."""
-    return NODE.itemsize + state_bytes(game) + EDGE.itemsize * len(game.legal(game.initial()))
+    edges = EDGE.itemsize * len(game.legal(game.initial()))
+    return node_type(game.seats).itemsize + state_bytes(game) + edges
 
 
 def _checked(name: str, output: Any, shape: tuple[int, int]) -> Array:

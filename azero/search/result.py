@@ -23,7 +23,7 @@ def mark_candidates(tree: Tree, settings: Settings, weights: Array) -> None:
             weights[index] = 1
         elif child == NONE or not tree.nodes[child].proven:
             weights[index] = not root.proven
-        elif is_lost(tree.nodes[child], root.seat) and not (complete or root.sampled):
+        elif is_lost(tree.nodes[child], root.seat) and not complete:
             weights[index] = 0
         else:
             weights[index] = merit(tree.nodes[child], root.seat) == merit(
@@ -35,7 +35,8 @@ def mark_candidates(tree: Tree, settings: Settings, weights: Array) -> None:
 def best_edge(tree: Tree, settings: Settings, weights: Array) -> int:
     """The edge of the root to play. `weights` is scratch."""
     root = tree.nodes[ROOT]
-    if settings.select == GUMBEL and not (settings.by_value or root.proven):
+    is_decided = root.proven or (settings.solver and best_proven_child(tree, root)[1])
+    if settings.select == GUMBEL and not (settings.by_value or is_decided):
         return best_contender(tree, settings, tree.head.budget)
     mark_candidates(tree, settings, weights)
     best, best_rank = 0, (-1.0, 0.0, 0.0, 0.0)

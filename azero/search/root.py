@@ -16,8 +16,10 @@ from azero.search.tree import (
     Forest,
     Tree,
     add_node,
+    edges_of,
     find_edge,
     has_room,
+    is_collapsed,
     is_searching,
     slot_of,
     tree_at,
@@ -55,8 +57,9 @@ def advance(forest: Forest, tree: Tree, states: States, settings: Settings, acti
     root, slot = tree.nodes[ROOT], slot_of(tree, ROOT)
     slots.remember(states, slot, tree.line, tree.head.ply)
     edge = find_edge(tree, root, action)
-    if settings.reuse and edge != NONE and tree.edges[edge].child != NONE:
-        keep_subtree(tree, states, forest.links, tree.edges[edge].child, 0)
+    child = NONE if edge == NONE else tree.edges[edge].child
+    if settings.reuse and child != NONE and not is_collapsed(tree.nodes[child]):
+        keep_subtree(tree, states, forest.links, child, 0)
         tree.head.ply += 1
         tree.head.budget = NONE
     else:
@@ -153,14 +156,22 @@ def survey(forest: Forest, actions: int) -> tuple[int, bool]:
 
 @kernel
 def prune(forest: Forest, states: States) -> None:
-    """Free a third or more of each full tree, by forgetting its least visited nodes."""
+    """Free a third of the nodes or edges of each full tree, by dropping its least visited nodes.
+
+    The root's children always stay, as the move is chosen among them. If it is the edges that ran
+    out, the least visited children lose theirs.
+    """
     for line in range(len(forest.heads)):
         tree = tree_at(forest, line)
-        if has_room(tree, len(states.actions)):
-            continue
-        nodes, edges, least_visits = tree.head.nodes, tree.head.edges, 1
-        while least_visits <= tree.nodes[ROOT].visits and (
-            3 * tree.head.nodes > 2 * nodes or 3 * tree.head.edges > 2 * edges
-        ):
+        head, root = tree.head, tree.nodes[ROOT]
+        lacks_nodes = head.nodes + 2 > len(tree.nodes)
+        lacks_edges = head.edges + len(states.actions) > len(tree.edges)
+        most_nodes = 2 * head.nodes // 3 if lacks_nodes else head.nodes
+        most_edges = 2 * head.edges // 3 if lacks_edges else head.edges
+        least_visits = 1
+        while (head.nodes > most_nodes) | (head.edges > most_edges) and least_visits <= root.visits:
             least_visits *= 2
+            for edge in edges_of(tree, root):
+                if lacks_edges and edge.child != NONE and visits_of(tree, edge) < least_visits:
+                    tree.nodes[edge.child].width = 0
             keep_subtree(tree, states, forest.links, ROOT, least_visits)

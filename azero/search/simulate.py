@@ -15,6 +15,7 @@ from azero.search.tree import (
     add_node,
     find_edge,
     has_room,
+    is_collapsed,
     is_searching,
     slot_of,
     tree_at,
@@ -34,11 +35,17 @@ def reach_leaf(tree: Tree, states: States, settings: Settings) -> tuple[int, int
         slots.remember(states, slot_of(tree, index), tree.line, ply)
         edge = tree.edges[select(tree, index, settings)]
         ply += 1
-        if edge.child == NONE:
+        old = tree.nodes[max(edge.child, ROOT)]
+        if edge.child == NONE or (is_collapsed(old) and not old.proven):
             if not has_room(tree, len(states.actions)):
                 return NONE, ply
             slots.play(states, slot_of(tree, index), edge.action, slot_of(tree, tree.head.nodes))
-            edge.child = add_node(tree, states, index, ply)
+            child = add_node(tree, states, index, ply)
+            if edge.child != NONE:  # the new node takes the place of the collapsed one
+                tree.nodes[child].visits = old.visits
+                for seat in range(len(states.values)):
+                    tree.nodes[child].value[seat] = old.value[seat]
+            edge.child = child
             if settings.solver:
                 notice_win(tree, states, settings, edge.child, ply)
         index = edge.child

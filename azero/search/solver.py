@@ -23,8 +23,8 @@ def merit(child: Record, seat: int) -> tuple[float, int]:
 
 @inline
 def best_proven_child(tree: Tree, node: Record) -> tuple[int, bool]:
-    """The proven child that the mover likes best, or NONE; and whether every action is proven."""
-    best, complete = NONE, not node.sampled
+    """The proven child that the mover likes best, or NONE; and whether every edge is proven."""
+    best, complete = NONE, True
     for index in range(node.first, node.first + node.width):
         child = tree.edges[index].child
         if child == NONE or not tree.nodes[child].proven:
@@ -42,6 +42,7 @@ def try_to_prove(tree: Tree, states: States, settings: Settings, index: int) -> 
     """Give a node its exact value, if its children settle it."""
     node, seats = tree.nodes[index], len(states.values)
     best, complete = best_proven_child(tree, node)
+    complete &= not node.sampled
     if node.seat == CHANCE:
         if complete:
             take_expectation(tree, node, seats)

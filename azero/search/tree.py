@@ -1,11 +1,12 @@
 """The search's data: a forest of trees in preallocated arrays."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from azero.game import slots
-from azero.game.contract import CHANCE, MAX_SEATS, OVER
+from azero.game.contract import CHANCE, OVER
 from azero.game.slots import FIRST_FREE, States
 from azero.jit import Array, Record, inline, pasted
 from azero.jit.random import below
@@ -13,25 +14,33 @@ from azero.jit.random import below
 ROOT = 0
 NONE = -1
 
-# 64 bytes: a cache line. A node always comes after its parent, and so do its edges.
-NODE = np.dtype(
-    [
-        ("value", "f8", (MAX_SEATS,)),  # for each seat: the mean return, or the proven result
+SEATS_IN_CACHE_LINE = 4
+
+
+def node_type(seats: int) -> np.dtype[np.void]:
+    """The record of a node. A node always comes after its parent, and so do its edges.
+
+    With up to four seats it fills one cache line of 64 bytes. The search is compiled once for those
+    games, and once more for games of five to eight seats.
+    """
+    room = SEATS_IN_CACHE_LINE * math.ceil(seats / SEATS_IN_CACHE_LINE)
+    fields = [
+        ("value", "f8", (room,)),  # for each seat: the mean return, or the proven result
         ("parent", "i4"),
-        ("first", "i4"),  # its edges are `width` in a row, from `first`
+        ("first", "i4"),  # its edges are edges[first : first + width]
         ("width", "i4"),
         ("visits", "i4"),
         ("distance", "i4"),  # once proven: actions to the end of the game
         ("estimate", "f4"),  # the evaluator's own value, for the seat to move
-        ("pending", "i2"),  # simulations through here that await the network
+        ("pending", "i2"),  # simulations through this node that are waiting for the network
         ("phase", "u2"),  # of a chance node: where its sequence of outcomes starts
         ("seat", "i1"),  # to move, or CHANCE or OVER
         ("evaluated", "?"),  # has its priors, or needs none
         ("proven", "?"),
-        ("sampled", "?"),  # has more actions than edges
-    ],
-    align=True,
-)
+        ("sampled", "?"),  # its edges are only a sample of its actions
+    ]
+    return np.dtype(fields, align=True)
+
 
 # One for each legal action. Under a chance node, `prior` is the probability of the outcome.
 EDGE = np.dtype([("action", "i4"), ("child", "i4"), ("prior", "f4")], align=True)
@@ -55,7 +64,7 @@ HEAD = np.dtype(
 
 class Forest(NamedTuple):
     heads: Array  # HEAD [trees]
-    nodes: Array  # NODE [trees, nodes]
+    nodes: Array  # node_type [trees, nodes]
     edges: Array  # EDGE [trees, edges]
     root_edges: Array  # ROOT_EDGE [trees, actions]
     streams: Array  # uint64 [trees, 1]
@@ -138,6 +147,12 @@ def add_node(tree: Tree, states: States, parent: int, ply: int) -> int:
     tree.head.nodes += 1
     tree.head.edges += node.width
     return int(index)
+
+
+@inline
+def is_collapsed(node: Record) -> bool:
+    """Whether pruning took the edges of an open position, and left only its visits and value."""
+    return bool(node.width == 0 and node.seat != OVER)
 
 
 @pasted

@@ -1,3 +1,4 @@
+import random
 from collections import Counter
 
 import minimax
@@ -13,6 +14,7 @@ from azero.baselines.guided import GuidedRollouts
 from azero.baselines.reference import GameModel, Stream
 from azero.experiments.equivalence import RULES as PLAIN_RULES
 from azero.experiments.equivalence import SideBySide
+from azero.game.registry import built_in_games
 from azero.search import Budget
 from azero.tabular import MonteCarloSearch
 
@@ -100,6 +102,56 @@ def test_alphabeta_finds_the_exact_value_of_a_zero_sum_game_with_chance(graph, n
     analysis = azero.analyze(graph(nodes), "alphabeta:depth=9")
     assert analysis.proven
     assert analysis.value == pytest.approx(toys.exact_values(nodes, 0)[nodes[0].seat], abs=1e-5)
+
+
+@settings(max_examples=150)
+@given(toys.graphs(), st.integers(1, 9), st.integers(0, 9), st.booleans())
+def test_what_alphabeta_proves_is_true_whatever_the_seats_want(nodes, depth, seed, with_wins):
+    if with_wins:  # each seat can win in one place, so that none is ever indifferent
+        ends = [node for node in nodes.values() if node.values]
+        for seat, node in enumerate(ends[: len(ends[0].values)]):
+            node.values = tuple(1 if s == seat else v for s, v in enumerate(node.values))
+    game = toys.PlainGraph(nodes)
+    analysis = azero.analyze(game, f"alphabeta:depth={depth}", seed=seed)
+    assert analysis.proven or depth < 7 or game.seats > 2
+    if analysis.proven:
+        seat = nodes[0].seat
+        assert analysis.value == pytest.approx(toys.exact_values(nodes, 0)[seat], abs=1e-5)
+
+
+@pytest.mark.parametrize("spec", ["alphabeta", "mcts", "every-visit", "td-search"])
+@pytest.mark.parametrize("selfish", [(-1, -1), (-0.5, 0.5)])
+def test_a_partner_is_trusted_to_take_the_shared_win(graph, spec, selfish):
+    nodes = {"start": toys.choice(0, "draw", "partner"), "partner": toys.choice(1, "bad", "good")}
+    game = graph(nodes | {"draw": toys.DRAW, "bad": toys.end(*selfish), "good": toys.end(1, 1)})
+    for seed in range(4):
+        analysis = azero.analyze(game, spec, seed=seed)
+        assert analysis.best == "1"
+        assert analysis.value > 0.5  # against an opponent it would be 0 at most
+
+
+def test_alphabeta_counts_on_its_team():
+    nodes = {"start": toys.choice(0, "draw", "partner"), "partner": toys.choice(2, "lost", "won")}
+    ends = {"draw": toys.end(0, 0, 0), "lost": toys.end(-1, 1, -1), "won": toys.end(1, -1, 1)}
+    game = toys.PlainGraph(nodes | ends)
+    game.seat_teams = (0, 1, 0)
+    analysis = azero.analyze(game, "alphabeta")
+    assert (analysis.best, analysis.value, analysis.proven) == ("1", 1, True)
+
+
+@pytest.mark.parametrize("last", [toys.WIN, toys.DRAW, toys.LOSS])
+def test_alphabeta_proves_nothing_from_a_sample_of_the_actions(last):
+    nodes = {"start": toys.choice(0, "theirs"), "theirs": toys.choice(1, "again")}
+    nodes |= {"again": toys.choice(0, "end"), "end": last}
+    assert not azero.analyze(toys.SampledGraph(nodes), "alphabeta").proven
+
+
+@pytest.mark.parametrize("name", built_in_games())
+def test_built_in_games_for_two_are_zero_sum_as_alphabeta_assumes(name):
+    position, rng = Position(name), random.Random(0)
+    while not position.is_over:
+        position = position.play(position.random_action(rng))
+    assert position.game.seats != 2 or sum(position.outcome) == pytest.approx(0)
 
 
 def test_alphabeta_plays_tic_tac_toe_perfectly_and_prunes(tictactoe):

@@ -5,6 +5,8 @@ from types import SimpleNamespace
 import minimax
 import numpy as np
 import pytest
+import scipy.special
+import scipy.stats
 import toys
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,7 +15,7 @@ import azero
 from azero import AlphaZero, Position
 from azero.errors import NetworkError, RulesError
 from azero.jit import kernel
-from azero.search import Search, Settings, batch
+from azero.search import Search, Settings, batch, driver
 from azero.search.result import apply_temperature
 from azero.search.tree import NONE
 
@@ -100,6 +102,44 @@ def test_sequential_halving_follows_the_schedule_of_the_paper(connect4):
     search = searched(connect4, constant(np.arange(7.0)), Settings.of("gumbel"), 63)
     assert visits(search) == [3, 3, 3, 3, 10, 20, 21]
     assert search.conclude(0)[0] == 6
+
+
+def gumbel_target(priors, estimate, counts, values, noise, sharpness):
+    """Section 4 and appendix D of the Gumbel paper, in NumPy. With `noise`, an action's gain over
+    the untried ones is divided by the chance that its noisy logit is above all of theirs."""
+    tried, total = counts > 0, counts.sum()
+    mixed = (estimate + total * np.average(values[tried], weights=priors[tried])) / (1 + total)
+    advantages = np.where(tried, values, mixed) - mixed
+    factors = np.exp(sharpness * (50 + counts.max()) * advantages)
+    if not tried.all():
+        threshold = (np.log(priors) + noise)[~tried].max()
+        chances = scipy.stats.gumbel_r.sf(threshold, loc=np.log(priors))
+        factors = np.where(factors > 1, 1 + (factors - 1) / chances, factors)
+    return priors * factors / (priors * factors).sum()
+
+
+@pytest.mark.parametrize(("first", "second", "all_tried"), [(200, 30, True), (8, 2, False)])
+@pytest.mark.parametrize("moves", ["4", "445", "1726"])
+def test_gumbels_target_on_a_reused_tree_with_uneven_priors(
+    connect4, moves, first, second, all_tried
+):
+    evaluator = toys.scrambled(connect4)
+    settings = Settings.of("gumbel", solver=False, noise=1, sharpness=0.05)
+    search = searched(connect4, evaluator, settings, first, moves)
+    position = search.root(0).play(int(np.argmax(visits(search))))
+    search.start(0, position, second, 2)
+    earlier = sum(visits(search))
+    search.run()
+    counts = np.array(visits(search))
+    assert counts.sum() - second == earlier > 0
+    assert counts.all() == all_tried
+    logits, (estimate, _) = (row[0] for row in evaluator(connect4.observe(position.state)[None]))
+    priors = scipy.special.softmax(logits)
+    assert priors.max() > 2 * priors.min()
+    values = np.array([branch.value or 0 for branch in search.rows(0).branches()])
+    noise = search.forest.root_edges["noise"][0]
+    expected = gumbel_target(priors, estimate, counts, values, noise, 0.05)
+    assert list(search.policy(0).values()) == pytest.approx(expected, rel=1e-4)
 
 
 @pytest.mark.parametrize("select", ["puct", "gumbel"])
@@ -333,6 +373,53 @@ def test_a_full_tree_still_answers(connect4, network):
     assert search.forest.nodes.shape[1] == 16
     assert search.conclude(0)[0] == 0, "it blocks"
     assert all(branch.node < 16 for branch in search.rows(0).branches())
+
+
+class Wide(azero.Game):
+    """Each seat names a number, twice. The first wins if it began with 123, and else it draws."""
+
+    actions, max_moves, observation_shape = 400, 4, (1,)
+
+    def __init__(self, first_actions=400):
+        self.first_actions = first_actions
+
+    def initial(self):
+        return ()
+
+    def to_move(self, state):
+        return len(state) % 2
+
+    def legal(self, state):
+        return range(self.actions) if state or self.first_actions == 400 else (122, 123)
+
+    def play(self, state, action):
+        return (*state, action)
+
+    def outcome(self, state):
+        return (1, -1) if state[0] == 123 else (0, 0)
+
+    def observe(self, state):
+        return [0 if state[:1] != (123,) else (-1) ** len(state)]
+
+
+@pytest.mark.parametrize("first_actions", [400, 2])
+@pytest.mark.parametrize("network", [True, False])
+def test_a_wide_tree_keeps_to_its_memory_and_remembers_every_first_move(
+    network, first_actions, monkeypatch
+):
+    monkeypatch.setattr(driver, "MAX_BYTES", limit := 1_200_000)  # a node's edges take 4,800 bytes
+    game = Wide(first_actions)
+    evaluator = (lambda rows: (np.zeros((len(rows), 400)), rows * [1, -1])) if network else None
+    search = searched(game, evaluator, Settings.of("ucb1", 0.3, leaves=4), 1500)
+    assert search.forest.edges.nbytes + search.forest.nodes.nbytes <= limit
+    assert search.conclude(0) == (123, 1)
+    assert min(visits(search)) >= 1
+    assert sum(visits(search)) == 1500
+    for action in game.legal(())[:2]:  # the moves after it are all still there
+        following = searched(game, evaluator, search.settings, 1500)
+        following.start(0, following.root(0).play(action), 10, 0)
+        following.run()
+        assert len(visits(following)) == 400
 
 
 def test_counts_and_values_hold_at_two_million_visits():

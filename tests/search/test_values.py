@@ -46,6 +46,7 @@ def test_a_proven_root_equals_brute_force(graph, nodes, name):
     game = graph(nodes)
     analysis = azero.analyze(game, agent(name, game, sims=100_000, exploration=100))
     seat = nodes[0].seat
+    assert analysis.proven
     assert analysis.value == pytest.approx(toys.exact_values(nodes, 0)[seat], abs=1e-6)
     chosen = nodes[0].moves[int(analysis.best)]
     assert toys.exact_values(nodes, chosen)[seat] == pytest.approx(analysis.value, abs=1e-6)
@@ -124,10 +125,23 @@ def test_a_win_is_taken_by_the_shortest_known_way(graph):
     assert azero.analyze(graph(nodes), "mcts").best == "1"
 
 
-def test_a_node_with_untried_actions_is_not_lost(graph):
-    game = graph({"start": toys.choice(0, "loss", "win"), "loss": toys.LOSS, "win": toys.WIN})
-    tempted = lambda batch: (np.tile([9, 0], (len(batch), 1)), np.zeros((len(batch), 2)))  # noqa: E731
-    analysis = azero.analyze(game, AlphaZero(game, tempted, sims=1))
+def tempted(batch):
+    return np.tile([9, 0], (len(batch), 1)), np.zeros((len(batch), 2))
+
+
+@pytest.mark.parametrize("kind", [toys.PlainGraph, toys.CompiledGraph, toys.SampledGraph])
+@pytest.mark.parametrize("options", [{}, {"select": "gumbel"}, {"temperature": 1}])
+def test_an_untried_action_is_preferred_to_a_proven_loss(kind, options):
+    game = kind({"start": toys.choice(0, "loss", "win"), "loss": toys.LOSS, "win": toys.WIN})
+    analysis = azero.analyze(game, AlphaZero(game, tempted, sims=1, **options))
+    assert (analysis.best, analysis.proven) == ("1", False)
+
+
+@pytest.mark.parametrize("select", ["ucb1", "gumbel"])
+def test_of_a_sample_that_is_all_proven_the_best_is_played(select):
+    nodes = {"start": toys.choice(0, "draw", "edge"), "draw": toys.DRAW}
+    game = toys.SampledGraph(nodes | {"edge": toys.end(0.1, -0.1)})
+    analysis = azero.analyze(game, AlphaZero(game, tempted, sims=4, select=select, softness=2))
     assert (analysis.best, analysis.proven) == ("1", False)
 
 
