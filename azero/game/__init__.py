@@ -6,8 +6,8 @@ from azero.game.contract import CHANCE, EMPTY, MARKS, MAX_KOMI, OVER, Game, Pile
 from azero.game.grid import Grid, Symmetry
 from azero.game.position import Position
 from azero.jit import Array, compiled
-from azero.jit.arrays import scratch
 from azero.jit.bits import count_bits, lowest_bit, shifted, unpack
+from azero.jit.internals import scratch
 from azero.jit.random import below
 
 __all__ = [

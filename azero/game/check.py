@@ -9,7 +9,6 @@ from typing import Any
 
 from azero.errors import AzeroError, RulesError, require_range, summary
 from azero.game import clauses
-from azero.game.compiled_game import CompiledGame
 from azero.game.contract import CHANCE, OVER, Game
 from azero.game.doubts import doubts_about
 from azero.game.grid import Symmetry
@@ -76,11 +75,7 @@ class _Checker:
         notes: list[str] = []
         try:
             self._game = game = load_game(self._game)
-            self._play(
-                game.with_bounds_checks() if isinstance(game, CompiledGame) else game,
-                games,
-                seconds,
-            )
+            self._play(game, games, seconds)
             self._moves = []
             notes += doubts_about(game)
             if self._games == self._cut_off > 0:
@@ -100,7 +95,7 @@ class _Checker:
         )
 
     def _play(self, game: Game[Any], games: int, seconds: float) -> None:
-        symmetries = list(game.symmetries())
+        symmetries = [] if game.derives_symmetries else list(game.symmetries())
         clauses.check_start(game, symmetries)
         deadline = time.perf_counter() + seconds
         while self._games < games and time.perf_counter() < deadline:

@@ -1,20 +1,18 @@
 """The game contract for rules that Numba compiles."""
 
-import copy
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 from numba import types
-from numba.core.errors import NumbaError
 from numba.extending import is_jitted
 
 from azero.errors import RulesError
 from azero.game.contract import MAX_SEATS, Game
-from azero.jit import Array, bounds_checked
-from azero.jit.calls import address_of
+from azero.jit import Array, checked
+from azero.jit.internals import NumbaError, address_of
 
 
 class Rules(NamedTuple):
@@ -57,7 +55,9 @@ _TYPES = {
     "ownership": (types.none, types.float32[::1]),
 }
 
-# By what Numba says.
+_OF_PROCESS = ("addresses", "_rules")
+
+# What to do about a compile error, by words in Numba's message.
 _REMEDIES = {
     "Cannot determine Numba type of <class 'function'>": "decorate that helper with @compiled",
     "Untyped global name": "a constant must be a number, a tuple or a numpy array",
@@ -68,12 +68,19 @@ _REMEDIES = {
 }
 
 
+def is_built_in(game: Game[Any]) -> bool:
+    """Whether azero wrote all of a game's rules, so that they need no checks as they run."""
+    return type(game).__module__.startswith(("azero.games.", "azero.game.openspiel"))
+
+
 class CompiledGame(Game[Array]):
     """A game whose state is a small, flat array of a fixed length, of any numeric type."""
 
     rules: Rules
     params: Array = np.zeros(0, np.int64)
     """Whatever the rules need that play does not change, as `int64`: sizes, variants, tables."""
+    checks_own_bounds = False
+    """Whether `rules` are azero's own, and reach a user's code only where that is checked."""
 
     @functools.cached_property
     def addresses(self) -> dict[str, int]:
@@ -84,22 +91,22 @@ class CompiledGame(Game[Array]):
         if numba.typeof(params) != types.int64[::1]:
             raise RulesError("params must be a flat array of int64")
         state_type = numba.from_dtype(state.dtype)[::1]
-        return {
-            name: _compile_rule(name, rule, state_type)
-            for name, rule in self.rules._asdict().items()
-            if rule is not None
-        }
+        return {name: _compile_rule(name, rule, state_type) for name, rule in self._rules.items()}
 
-    def with_bounds_checks(self) -> Self:
-        """A slower copy of this game, whose rules raise `IndexError` in place of running wild."""
-        _ = self.addresses
-        checked = copy.copy(self)
-        checked.rules = Rules(*(rule and bounds_checked(rule) for rule in self.rules))  # type: ignore[arg-type]
-        return checked
+    @functools.cached_property
+    def _rules(self) -> dict[str, Any]:
+        """Those that the game defines. A user's are checked, even if a built-in game lent them."""
+        rules = {name: rule for name, rule in self.rules._asdict().items() if rule is not None}
+        for name, rule in rules.items():
+            if not is_jitted(rule):
+                raise RulesError(f"the rule {name} is not compiled; decorate it with @compiled")
+        if is_built_in(self) or self.checks_own_bounds:
+            return rules
+        return {name: checked(rule) for name, rule in rules.items()}
 
     def __getstate__(self) -> dict[str, object]:
         """Addresses mean nothing in another process."""
-        return {name: value for name, value in vars(self).items() if name != "addresses"}
+        return {name: value for name, value in vars(self).items() if name not in _OF_PROCESS}
 
     def defines(self, rule: str) -> bool:
         if rule in Rules._fields:
@@ -163,12 +170,10 @@ class CompiledGame(Game[Array]):
 
     def _call(self, rule: str, state: Array, *arguments: object) -> Any:
         _ = self.addresses  # so that Python runs the very code that search runs
-        return getattr(self.rules, rule)(state, self.params, *arguments)
+        return self._rules[rule](state, self.params, *arguments)
 
 
 def _compile_rule(name: str, rule: Any, state_type: Any) -> int:
-    if not is_jitted(rule):
-        raise RulesError(f"the rule {name} is not compiled; decorate it with @compiled")
     result, *arguments = _TYPES[name]
     try:
         return address_of(rule, result(state_type, types.int64[::1], *arguments))

@@ -1,12 +1,9 @@
-"""Room for compiled code to work in, without the cost of allocating it there."""
+"""Arrays for compiled code to work in, which cannot allocate its own."""
 
 import math
 from typing import Any
 
 import numpy as np
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from azero.jit import Array
 
@@ -27,25 +24,3 @@ def enlarged(array: Array, length: int, axis: int = 0) -> Array:
     larger = aligned((*array.shape[:axis], length, *array.shape[axis + 1 :]), array.dtype)
     larger[tuple(slice(size) for size in array.shape)] = array
     return larger
-
-
-@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
-def scratch(_typing: Any, length: Any) -> Any:
-    """An unset `int32` array on the stack, good until the function that made it returns.
-
-    `length` must be a constant, and should be small.
-    """
-    if not isinstance(length, types.IntegerLiteral):
-        return None
-    result = types.int32[::1]
-
-    def generate(context: Any, builder: Any, _signature: Any, _values: Any) -> Any:
-        size, itemsize = (context.get_constant(types.intp, n) for n in (length.literal_value, 4))
-        data = cgutils.alloca_once(builder, context.get_data_type(types.int32), size=size)
-        view = context.make_array(result)(context, builder)
-        context.populate_array(
-            view, data=data, shape=[size], strides=[itemsize], itemsize=itemsize, meminfo=None
-        )
-        return view._getvalue()
-
-    return result(length), generate

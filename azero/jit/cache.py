@@ -3,7 +3,8 @@
 Numba's own cache watches only the file that a function is in, so it keeps running an old helper
 after an edit; it also ignores compile options, and has no guard against two processes at once.
 Here an entry is stamped with all the code and constants that the function can reach, and is
-replaced atomically. The cache is a convenience: where it cannot be written, we compile each time.
+replaced atomically. A function that reaches something which cannot be described is not cached.
+Where the cache cannot be written, we compile each time.
 """
 
 import contextlib
@@ -11,23 +12,18 @@ import functools
 import hashlib
 import logging
 import os
-import pickle
 import sys
-import types
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
 import platformdirs
-from numba.core import compiler, serialize, sigutils
-from numba.core.caching import NullCache
-from numba.core.runtime import rtsys
 
 from azero.files import make_writable_folder, write_atomically
-
-_LIBRARIES = {"numba", "numpy", "llvmlite", *sys.stdlib_module_names} - {"__main__"}
+from azero.jit import faults, internals
+from azero.jit.digest import digest_of
 
 
 def cache_folder() -> Path:
@@ -42,88 +38,56 @@ def keep(path: Path, data: bytes) -> None:
         write_atomically(path, data)
 
 
-class DiskCache(NullCache):  # type: ignore[misc]
-    """One file for each function, signature and processor: a stamp, then the machine code."""
+def cached(dispatcher: Any) -> Any:
+    """Make a dispatcher keep its machine code in the cache."""
+    store = _Files(dispatcher.py_func, dispatcher.targetoptions, internals.is_checked(dispatcher))
+    internals.store_code_in(dispatcher, store)
+    return dispatcher
 
-    def __init__(self, function: types.FunctionType, options: Mapping[str, object]) -> None:
-        self._function = function
-        self._options = options
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        stamp = self._stamp(signature)
-        try:
-            data = self._path(signature, context).read_bytes()
-        except OSError:
-            data = b""
-        if not data.startswith(stamp):
-            if self._options.get("nogil"):
-                _announce_compilation()
-            return None
-        rtsys.initialize(context)
-        return compiler.CompileResult._rebuild(context, *pickle.loads(data[len(stamp) :]))
+class _Files:
+    """One file for each signature of a function and each processor: a stamp, then the code."""
 
-    def save_overload(self, signature: Any, result: Any) -> None:
-        if result.lifted or result.library.has_dynamic_globals:
-            return  # the code holds addresses that are good for this process only
-        data = self._stamp(signature) + serialize.dumps(result._reduce())
-        keep(self._path(signature, result.target_context), data)
+    def __init__(self, function: Any, options: Mapping[str, object], is_checked: bool) -> None:
+        self._function, self._options, self._is_checked = function, options, is_checked
+        self._stamps: dict[object, bytes | None] = {}
 
-    def _path(self, signature: Any, context: Any) -> Path:
+    def load(self, signature: tuple[Any, ...], processor: object) -> bytes | None:
+        # Compiling changes the options of callees, so `save` uses the stamp from before it.
+        stamp = self._stamps[signature] = self._stamp(signature)
+        with contextlib.suppress(OSError):
+            data = self._path(signature, processor).read_bytes()
+            if stamp and data.startswith(stamp):
+                return data[len(stamp) :]
+        if self._options.get("nogil"):
+            _announce_compilation()
+        return None
+
+    def save(self, signature: tuple[Any, ...], processor: object, code: bytes) -> None:
+        if stamp := self._stamps[signature]:
+            keep(self._path(signature, processor), stamp + code)
+
+    def _path(self, signature: tuple[Any, ...], processor: object) -> Path:
         function = self._function
         home = (function.__code__.co_filename, function.__qualname__, str(signature))
-        build = (context.codegen().magic_tuple(), numba.config.BOUNDSCHECK, sys.version)
-        return cache_folder() / f"{function.__name__}-{_digest([home, build]).hex()[:20]}"
+        name = _hash([home, processor, sys.version]).hex()[:20]
+        return cache_folder() / f"{function.__name__.strip('<>')}-{name}"
 
-    def _stamp(self, signature: Any) -> bytes:
-        arguments, _ = sigutils.normalize_signature(signature)
-        fields = [getattr(argument, "fields", None) for argument in arguments]
-        versions = (numba.__version__, np.__version__)
-        reached = list(_describe(self._function, set()))
-        return _digest([self._function.__module__, self._options, versions, fields, reached])
-
-
-def names_used(code: types.CodeType) -> list[str]:
-    """The global and attribute names in a function, and in those defined inside it."""
-    inner = (names_used(const) for const in code.co_consts if isinstance(const, types.CodeType))
-    return sorted(set(code.co_names).union(*inner))
+    def _stamp(self, signature: tuple[Any, ...]) -> bytes | None:
+        reached = digest_of(self._function, is_users=self._is_checked)
+        fields = [getattr(kind, "fields", None) for kind in signature]
+        checks = (_checking_code(), faults.rule_seconds()) if self._is_checked else None
+        build = (numba.__version__, np.__version__, self._options, checks)
+        return reached and _hash([self._function.__module__, build, fields, reached])
 
 
-def _describe(thing: Any, seen: set[object], names: tuple[str, ...] = ()) -> Iterator[object]:
-    """Everything about `thing` that can change the code compiled from a function that uses it.
-
-    Of a module or class, only the attributes in `names` count.
-    """
-    thing = getattr(thing, "py_func", None) or getattr(thing, "_defn", None) or thing
-    if isinstance(thing, types.FunctionType):
-        if thing not in seen and (thing.__module__ or "").partition(".")[0] not in _LIBRARIES:
-            seen.add(thing)
-            used = tuple(names_used(thing.__code__))
-            cells = tuple(cell.cell_contents for cell in thing.__closure__ or ())
-            values = tuple(thing.__globals__.get(name) for name in used)
-            yield from _describe((thing.__code__, thing.__defaults__, cells, values), seen, used)
-        yield thing.__qualname__
-    elif isinstance(thing, types.CodeType):
-        yield thing.co_code, thing.co_names, thing.co_varnames
-        yield from _describe(thing.co_consts, seen)
-    elif isinstance(thing, types.ModuleType | type):
-        yield thing.__name__, getattr(thing, "_fields", None)
-        if (thing, names) not in seen and thing.__name__.partition(".")[0] not in _LIBRARIES:
-            seen.add((thing, names))
-            yield from _describe(tuple(vars(thing).get(name) for name in names), seen, names)
-    elif isinstance(thing, tuple):
-        yield len(thing)
-        for item in thing:
-            yield from _describe(item, seen, names)
-    elif isinstance(thing, frozenset):
-        yield sorted(map(repr, thing))
-    elif isinstance(thing, np.ndarray):
-        yield thing.dtype, thing.shape, hashlib.sha256(thing.tobytes()).hexdigest()
-    elif isinstance(thing, int | float | complex | str | bytes | np.generic | np.dtype | None):
-        yield thing
-
-
-def _digest(parts: list[object]) -> bytes:
+def _hash(parts: list[object]) -> bytes:
     return hashlib.sha256(repr(parts).encode()).digest()
+
+
+@functools.cache
+def _checking_code() -> bytes:
+    return _hash([Path(module.__file__ or "").read_bytes() for module in (internals, faults)])
 
 
 @functools.cache
