@@ -49,6 +49,6 @@ def listen(port: int | None) -> socket.socket:
         raise AzeroError(
             f"port {port} is taken or not allowed; give another, or 0 for any"
         ) from error
-    # Or else the answer to a click could wait 40 ms behind a thought that is not yet acknowledged.
+    # Without this, the answer to a click can wait 40 ms for the last message to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -35,14 +35,14 @@ class Guard:
             await send(message)
 
         app = self._app
-        if scope["type"] == "websocket" and not _is_ours(scope):
+        if scope["type"] == "websocket" and not _is_from_our_page(scope):
             app = WebSocketClose()
-        elif scope["type"] == "http" and not _is_ours(scope):
+        elif scope["type"] == "http" and not _is_from_our_page(scope):
             app = PlainTextResponse("azero answers only its own page, at 127.0.0.1", 403)
         await app(scope, receive, send_with_headers)
 
 
-def _is_ours(scope: Scope) -> bool:
+def _is_from_our_page(scope: Scope) -> bool:
     headers = Headers(scope=scope)
     host, origin = headers.get("host", ""), headers.get("origin")
     is_plain_visit = origin is None and scope["type"] == "http"

@@ -15,10 +15,13 @@ from pydantic import (
 from azero.agents.levels import DEFAULT_LEVEL
 from azero.errors import AzeroError
 from azero.game.contract import MAX_SEATS
+from azero.web.history import MAX_VARIATIONS
 
 MAX_RECORD_BYTES = 2**20
-MAX_MESSAGE_BYTES = 4 * MAX_RECORD_BYTES
+MAX_MESSAGE_BYTES = 16 * MAX_RECORD_BYTES
 MAX_ANALYSIS_SECONDS = 30
+SEEDS = 2**53
+"""JavaScript would round a larger one."""
 
 HUMAN = "human"
 
@@ -44,19 +47,33 @@ class Switches(_Message):
     paused: bool = False
 
 
-class Memento(_Message):
-    """A game as its tab keeps it. The server forgets a tab that goes, so a reload sends this."""
+class SavedVariation(_Message):
+    """A record, and what its format cannot hold."""
 
     record: str
+    movers: tuple[str, ...] = ()
+    """Who made each move."""
+    result: str = ""
+    """The result that a loaded file stated."""
+    is_original: bool = False
+
+
+class SavedSession(_Message):
+    """A game as its tab stores it. The server forgets a tab that closes, so a reload sends this."""
+
+    current: SavedVariation
+    others: Annotated[tuple[SavedVariation, ...], Field(max_length=MAX_VARIATIONS)] = ()
     players: Players
     switches: Switches
-    ply: int
-    seed: Annotated[int, Field(ge=0, lt=2**53)]  # JavaScript would round a larger one
+    number: int
+    seed: Annotated[int, Field(ge=0, lt=SEEDS)]
 
 
-class Resume(_Message):
-    do: Literal["resume"]
-    memento: Memento | None = None
+class Open(_Message):
+    """A page's first request."""
+
+    do: Literal["open"]
+    saved: SavedSession | None = None
 
 
 class New(_Message):
@@ -68,6 +85,8 @@ class New(_Message):
 class Load(_Message):
     do: Literal["load"]
     data: Base64Bytes
+    number: int = 1
+    """Which game, of a file that holds several."""
 
 
 class Seat(_Message):
@@ -82,18 +101,32 @@ class Switch(_Message):
 
 class Play(_Message):
     do: Literal["play"]
-    move: Word
-    ply: int
-    """Of the position that was on the screen, so that a double click is one move."""
+    move: Annotated[str, Field(max_length=4096)]
+    number: int
+    """Of the position that was on the screen. If another is on show by now, nothing is played."""
 
 
-class Undo(_Message):
-    do: Literal["undo"]
+class Command(_Message):
+    do: Literal["undo", "resign", "play_on"]
 
 
-class Go(_Message):
-    do: Literal["go"]
-    ply: int
+class Show(_Message):
+    do: Literal["show"]
+    number: int
+
+
+class Restore(_Message):
+    """Go back to an earlier variation."""
+
+    do: Literal["restore"]
+    index: Annotated[int, Field(ge=0)]
+
+
+class MarkGroup(_Message):
+    """In the count of a game of Go, turn a living group dead, or a dead one alive."""
+
+    do: Literal["mark_group"]
+    cell: int
 
 
 class Analyse(_Message):
@@ -101,7 +134,7 @@ class Analyse(_Message):
     seconds: Annotated[float, Field(gt=0, le=MAX_ANALYSIS_SECONDS)]
 
 
-Request = Resume | New | Load | Seat | Switch | Play | Undo | Go | Analyse
+Request = Open | New | Load | Seat | Switch | Play | Command | Show | Restore | MarkGroup | Analyse
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="do")])
 
 

@@ -14,9 +14,8 @@ from fastapi.staticfiles import StaticFiles
 from azero.web.guard import Guard
 from azero.web.menu import Menu
 from azero.web.messages import MAX_MESSAGE_BYTES
-from azero.web.scene import Json
 from azero.web.tab import Tab
-from azero.web.table import Table
+from azero.web.view import Json
 
 MAX_TABS = 16
 TRY_AGAIN_LATER = 1013
@@ -41,32 +40,32 @@ def make_server(menu: Menu) -> uvicorn.Server:
 def make_app(menu: Menu) -> FastAPI:
     for suffix, kind in _TYPES.items():  # Windows's registry may say that a script is plain text
         mimetypes.add_type(kind, suffix)
-    app, seats = FastAPI(openapi_url=None), asyncio.Semaphore(MAX_TABS)
+    app, free_tabs = FastAPI(openapi_url=None), asyncio.Semaphore(MAX_TABS)
 
     @app.websocket("/{_:path}")
     async def connect(socket: WebSocket) -> None:
         await socket.accept()
-        if seats.locked():
+        if free_tabs.locked():
             await socket.close(TRY_AGAIN_LATER, f"{MAX_TABS} tabs are open; close one and reload")
             return
-        async with seats:
-            await _converse(socket, await asyncio.to_thread(Table, menu))
+        async with free_tabs:
+            await _serve_tab(socket, menu)
 
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     app.add_middleware(Guard)
     return app
 
 
-async def _converse(socket: WebSocket, table: Table) -> None:
+async def _serve_tab(socket: WebSocket, menu: Menu) -> None:
     outbox: asyncio.Queue[str] = asyncio.Queue()
-    tab = Tab(table, lambda message: outbox.put_nowait(_encode(message)))
+    tab = Tab(menu, lambda message: outbox.put_nowait(_encode(message)))
 
-    async def speak() -> None:
+    async def send() -> None:
         while True:
             await socket.send_text(await outbox.get())
             outbox.task_done()
 
-    async def listen() -> None:
+    async def receive() -> None:
         while (message := await socket.receive())["type"] == "websocket.receive":
             await tab.handle(message.get("text") or message.get("bytes") or "")
             await outbox.join()  # a page that does not read must not pile up answers
@@ -75,8 +74,8 @@ async def _converse(socket: WebSocket, table: Table) -> None:
     with contextlib.closing(tab):
         try:
             async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(speak())
-                tasks.create_task(listen())
+                tasks.create_task(send())
+                tasks.create_task(receive())
         except* WebSocketDisconnect:
             pass
 

@@ -1,10 +1,11 @@
-"""One open page: its requests, and all that happens by itself between them."""
+"""One open page: its requests, and the moves and analysis that happen between them."""
 
 import asyncio
 import logging
 import random
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from azero.agents.searching import SearchAgent
 from azero.errors import AzeroError, Forfeit, summary
@@ -12,59 +13,75 @@ from azero.game.contract import CHANCE
 from azero.game.position import Position
 from azero.jit.random import derive_seed
 from azero.search import Budget
-from azero.specs import split_spec
-from azero.web.line import Step, Verdict
+from azero.web.evaluation import REPORT_SECONDS, Analyst, Evaluation, search
+from azero.web.history import Step
+from azero.web.menu import Menu
 from azero.web.messages import Analyse, read_request
-from azero.web.scene import Json, describe_graph, describe_menu, describe_table
-from azero.web.table import Table
-from azero.web.thinker import Thinker
-from azero.web.thoughts import Show, think_aloud, verdict_of
+from azero.web.review import evaluate_quickly, review
+from azero.web.search_thread import SearchThread
+from azero.web.session import Session
+from azero.web.view import (
+    Json,
+    describe_evaluation,
+    describe_graph,
+    describe_menu,
+    describe_session,
+)
 
-PAUSE = 0.45
+MOVE_DELAY = 0.45
 """The least time that a position stays on show before an agent or the dice change it."""
 STUDY_SECONDS = 1.0
-"""For the position on show."""
-GLANCE_SECONDS = 0.1
-"""For each other point of the graph."""
+"""For the analysis of the position on show."""
 LONGEST_ERROR = 400
 
 _log = logging.getLogger(__name__)
 
 
 class Tab:
-    """Each request stops whatever was going on, and starts it afresh from the new state."""
+    """Each request cancels the background task, and starts a new one from the new state."""
 
-    def __init__(self, table: Table, send: Callable[[Json], None]) -> None:
-        self._table, self._send, self._thinker = table, send, Thinker()
-        self._going_on: asyncio.Task[None] | None = None
-        send({"menu": describe_menu(table.menu)})
+    _session: Session
+
+    def __init__(self, menu: Menu, send: Callable[[Json], None]) -> None:
+        self._menu, self._send, self._thread = menu, send, SearchThread()
+        self._is_open = False
+        self._background: asyncio.Task[None] | None = None
+        self._decision: tuple[Step, str, Evaluation] | None = None
+        """An agent's finished search, so that it plays after a pause what it showed during it."""
 
     async def handle(self, text: str | bytes) -> None:
-        self._stop()
+        """Answer with an error if the request is refused, and then always with the session."""
+        self._cancel()
         seconds = None
-        with self._reporting():
+        with self._reporting_errors():
+            # Loading a game may compile it, and other tabs should not wait for that.
+            if not self._is_open:
+                self._session = await asyncio.to_thread(Session, self._menu)
+                self._send({"menu": await asyncio.to_thread(describe_menu, self._menu)})
+                self._is_open = True
             request = read_request(text)
-            # The first use of a game compiles it, and other tabs should not wait for that.
-            await asyncio.to_thread(self._table.apply, request)
+            await asyncio.to_thread(self._session.apply, request)
             seconds = request.seconds if isinstance(request, Analyse) else None
-        with self._reporting():
-            self._send(await asyncio.to_thread(self._scene))
-            self._going_on = asyncio.create_task(self._go_on(seconds))
+        if self._is_open:
+            with self._reporting_errors():
+                self._send(await asyncio.to_thread(self._describe) | {"isAnswer": True})
+                self._background = asyncio.create_task(self._play_and_analyse(seconds))
 
     def close(self) -> None:
-        self._stop()
-        self._thinker.close()
+        self._cancel()
+        self._thread.close()
 
-    def _stop(self) -> None:
-        if self._going_on:
-            self._going_on.cancel()
+    def _cancel(self) -> None:
+        if self._background:
+            self._background.cancel()
 
-    def _scene(self) -> Json:
-        return {"table": describe_table(self._table), "graph": describe_graph(self._table.line)}
+    def _describe(self) -> Json:
+        session = self._session
+        return {"session": describe_session(session), "graph": describe_graph(session.history)}
 
     @contextmanager
-    def _reporting(self) -> Iterator[None]:
-        """A failure, even of a user's rules, costs one line on the page and not the game."""
+    def _reporting_errors(self) -> Iterator[None]:
+        """A failure, even of a user's rules, becomes one line on the page, and the game is kept."""
         try:
             yield
         except AzeroError as error:
@@ -73,77 +90,107 @@ class Tab:
             _log.exception("The page's request failed")
             self._send({"error": summary(error)[:LONGEST_ERROR]})
 
-    async def _go_on(self, seconds: float | None) -> None:
+    async def _play_and_analyse(self, seconds: float | None) -> None:
         """Play until a person is to move; then analyse, for `seconds` if that was asked for."""
-        line, switches = self._table.line, self._table.switches
-        with self._reporting():
-            while line.is_live and not switches.paused and self._is_automatic(line.shown.position):
-                await self._move(line.shown)
-                self._send(self._scene())
-            if line.shown.position.seat >= 0 and (seconds or switches.analysing):
-                await self._judge(line.shown, seconds or STUDY_SECONDS, self._shower())
-            for step in reversed(line.steps):
-                await self._glance_at(step)
+        session = self._session
+        history, switches = session.history, session.switches
+        with self._reporting_errors():
+            while self._is_automatic() and not switches.paused:
+                await self._move()
+                self._send(await asyncio.to_thread(self._describe))  # it may judge dead stones
+            step = history.shown
+            if self._is_automatic() and self._is_agents_choice(step.position) and not seconds:
+                await self._search_as_agent(step)
+            elif not step.position.is_over and (seconds or switches.analysing):
+                await self._study(step, seconds)
+            if switches.analysing:
+                await self._review()
 
-    def _is_automatic(self, position: Position) -> bool:
-        return position.must_pass or not self._table.is_for_human(position)
+    def _is_automatic(self) -> bool:
+        position = self._session.history.shown.position
+        needs_no_person = position.must_pass or not self._session.is_for_human(position)
+        return self._session.is_in_play and needs_no_person
 
-    async def _move(self, step: Step) -> None:
-        line, loop = self._table.line, asyncio.get_running_loop()
-        due = loop.time() + PAUSE
-        await self._glance_at(step)
-        try:
-            action = await self._choose(step.position)
-        except Forfeit as forfeit:
-            line.forfeit = step.position.seat, forfeit.reason
+    def _is_agents_choice(self, position: Position) -> bool:
+        is_new = self._session.history.is_at_end
+        return is_new and position.seat != CHANCE and not position.must_pass
+
+    async def _move(self) -> None:
+        session, loop = self._session, asyncio.get_running_loop()
+        history, due = session.history, loop.time() + MOVE_DELAY
+        step, position = history.shown, history.shown.position
+        if session.switches.analysing:
+            await self._thread.run(partial(evaluate_quickly, step, await self._analyst()))
+            self._send({"graph": describe_graph(history)})
+        if not history.is_at_end:
+            action = history.current.steps[history.number + 1].action
+        elif not self._is_agents_choice(position):
+            action = position.random_action(random.Random(self._seed_for(position)))
+        elif decision := await self._search_as_agent(step):
+            action = position.parse(decision.analysis.best or "")
         else:
-            await asyncio.sleep(due - loop.time())
-            line.play(action)
+            return
+        await asyncio.sleep(due - loop.time())
+        history.play(action, "" if position.seat == CHANCE else session.seated_names[position.seat])
 
-    async def _choose(self, position: Position) -> int:
-        seed = self._seed_for(position)
-        if position.seat == CHANCE or position.must_pass:
-            return position.random_action(random.Random(seed))
-        spec = self._table.agents[position.seat]
+    async def _search_as_agent(self, step: Step) -> Evaluation | None:
+        """Show the search of the agent that is to move. Returns None if it gives up the game."""
+        position, spec = step.position, self._session.agents[step.position.seat]
         assert spec is not None
-        agent, show = await self._thinker.agent(position.seat, spec, position.game), self._shower()
-        analysis = await self._thinker.run(lambda: think_aloud(agent, position, seed, show))
-        return position.parse(analysis.best or "")
+        agent = await self._thread.agent(position.seat, spec, position.game)
+        describe = partial(describe_evaluation, has_values=agent.has_opinions)
+        if self._decision is None or self._decision[:2] != (step, spec):
+            try:
+                growing = search(agent, position, self._seed_for(position))
+                async for evaluation in self._thread.iterate(growing):
+                    self._send({"analysis": describe(evaluation, is_final=False)})
+            except Forfeit as forfeit:
+                if not self._session.switches.paused:
+                    self._session.history.resign(position.seat, forfeit.reason)
+                return None
+            self._decision = step, spec, evaluation
+        self._send({"analysis": describe(self._decision[2], is_final=True)})
+        return self._decision[2]
 
-    async def _glance_at(self, step: Step) -> None:
-        if self._table.switches.analysing and step.position.seat >= 0 and not step.verdict:
-            await self._judge(step, GLANCE_SECONDS)
+    async def _study(self, step: Step, seconds: float | None) -> None:
+        """Show the deepest evaluation of a step, searching first if it is new or `seconds` says."""
 
-    async def _judge(self, step: Step, seconds: float, show: Show | None = None) -> None:
-        position, seed = step.position, self._seed_for(step.position)
-        spec = self._table.menu.adviser(position.game)
-        adviser = await self._thinker.agent("adviser", spec, position.game)
-        assert isinstance(adviser, SearchAgent)
-        agent = adviser.with_budget(Budget.of(None, seconds, default=0))
-        agent.name = split_spec(spec)[0]  # the spec's own budget does not apply
+        async def follow(growing: Iterator[Evaluation]) -> None:
+            async for evaluation in self._thread.iterate(growing):
+                step.keep(evaluation)
+                self._show(step, is_final=False)
 
-        def judge() -> Verdict:
-            if show is None:
-                return verdict_of(agent, position, agent.analyze(position, seed))
-            return verdict_of(agent, position, think_aloud(agent, position, seed, show))
+        if seconds or not step.is_studied:
+            self._show(step, is_final=False)
+            analyst, seconds = await self._analyst(), seconds or STUDY_SECONDS
+            if not (step.evaluation and step.evaluation.analysis.proven and step.evaluation.tree):
+                await follow(analyst.evaluate(step.position, Budget(seconds=seconds)))
+            if (found := step.evaluation) and found.analysis.proven:
+                await follow(analyst.evaluate_other_moves(step.position, found, seconds))
+            step.is_studied = True
+        self._show(step, is_final=True)
 
-        step.verdict = await self._thinker.run(judge)
-        self._send({"graph": describe_graph(self._table.line)})
+    async def _review(self) -> None:
+        history, loop = self._session.history, asyncio.get_running_loop()
+        sent = loop.time()
+        async for _ in self._thread.iterate(review(history.current, await self._analyst())):
+            if loop.time() > sent + REPORT_SECONDS:
+                self._send({"graph": describe_graph(history)})
+                sent = loop.time()
+        self._send({"graph": describe_graph(history) | {"isComplete": True}})
+
+    def _show(self, step: Step, is_final: bool) -> None:
+        """The graph goes with it, so that the two never give different chances."""
+        if step.evaluation:
+            analysis = describe_evaluation(step.evaluation, is_final)
+            self._send({"analysis": analysis, "graph": describe_graph(self._session.history)})
+
+    async def _analyst(self) -> Analyst:
+        game = self._session.history.game
+        agent = await self._thread.agent("analyst", self._menu.analyst(game), game)
+        assert isinstance(agent, SearchAgent)
+        return Analyst(agent, self._session.seed)
 
     def _seed_for(self, position: Position) -> int:
         """By the ply, so that neither analysis nor an interruption changes the dice."""
-        return derive_seed(self._table.seed, position.ply)
-
-    def _shower(self) -> Show:
-        """Passes thoughts from the thinker's thread to the page, until they are out of date."""
-        loop, task = asyncio.get_running_loop(), asyncio.current_task()
-        assert task is not None
-
-        def send(thought: Json) -> None:
-            if not task.cancelling():
-                self._send({"thought": thought})
-
-        def show(thought: Json) -> None:
-            loop.call_soon_threadsafe(send, thought)
-
-        return show
+        return derive_seed(self._session.seed, position.ply)

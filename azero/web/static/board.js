@@ -1,150 +1,293 @@
-// The board: the position, the ways to move on it, and what the agent thinks of each move.
+// The board: the position, the ways to move in it, and the analysis of each move.
 
-import { byId, html, redraw, svg } from "./dom.js";
-import { drawGrid } from "./grid.js";
+import { bar, ranked } from "./analysis.js";
+import { byId, html, render, svg } from "./dom.js";
+import { drawGrid, points } from "./grid.js";
+import { die, drawItems } from "./items.js";
+import { candidates, clicks } from "./paths.js";
 import { drawPiles } from "./piles.js";
-import { memoryBars, ranked } from "./thought.js";
-import { chances } from "./words.js";
+import { CHANCE } from "./text.js";
 
-const MOST_NOTES = 9;
+const EMPTY = -1;
+const MOST_DIALS = 9;
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const PIPS = { 1: [4], 2: [2, 6], 3: [2, 4, 6], 4: [0, 2, 6, 8], 5: [0, 2, 4, 6, 8], 6: [0, 2, 3, 5, 6, 8] };
 
 export class Board {
   #element = byId("board");
-  #table;
+  #send;
+  #session;
+  #before; // the board that was on show before this one, to animate the change
   #drawing;
-  #spots = new Map(); // by move, for those that are on the board
-  #buttons = new Map(); // and for the others
+  #isLocked = false;
+  #pending = null; // the move that has been sent, until the server answers
+  #selected = []; // the cells clicked so far, of a move that needs several
+  #targets = []; // the cells that can be clicked
   #cursor; // where the keyboard points; it stays in place from move to move
-  #play;
+  #buttons = []; // the moves that have no place on the board
+  #focusedMove = null; // the button that had the focus when its move stopped being offered
+  #analysis = null;
+  #blunder = null;
 
-  constructor(play) {
-    this.#play = play;
+  constructor(send) {
+    this.#send = send;
     this.#element.addEventListener("keydown", (event) => this.#onKey(event));
     // A click leaves the focus where it is, so that the arrow keys go on stepping through moves.
     this.#element.addEventListener("mousedown", (event) => event.preventDefault());
   }
 
-  show(table) {
-    const { board } = table;
-    const before = this.#table?.game.spec === table.game.spec ? this.#table.board : null;
-    const drawing = board.grid ? drawGrid(board, before) : board.piles ? drawPiles(board) : null;
-    this.#table = table;
+  show(session, isNewPosition) {
+    const isSameGame = this.#session?.game.spec === session.game.spec;
+    if (isNewPosition) {
+      this.#before = isSameGame ? this.#session.board : null;
+      this.#selected = [];
+      this.#analysis = this.#blunder = null;
+    }
+    if (!isSameGame) [this.#cursor, this.#buttons] = [null, []];
+    [this.#session, this.#pending] = [session, null];
+    this.#draw();
+  }
+
+  /** Take no more moves, and take back one that the server has not confirmed. */
+  lock() {
+    [this.#isLocked, this.#pending, this.#selected] = [true, null, []];
+    if (this.#session) this.#draw();
+  }
+
+  /** Show the analysis on the moves. `blunder` has the move `played` here, and the `better` one. */
+  annotate(analysis, blunder) {
+    [this.#analysis, this.#blunder] = [analysis, blunder];
+    this.#drawChoices();
+  }
+
+  deselect() {
+    this.#selected = [];
+    if (this.#session) this.#draw();
+  }
+
+  get #canMove() {
+    return this.#session.canMove && !this.#isLocked && !this.#pending;
+  }
+
+  #draw() {
+    const { board, game, seat } = this.#session;
+    const drawing = board.grid ? drawGrid(this.#withPendingPiece(), this.#before, game)
+      : board.piles ? drawPiles(board) : null;
+    const { x = 0, y = 0, width = 0, height = 0 } = drawing?.bounds ?? {};
     this.#drawing = drawing;
-    if (!before) this.#cursor = drawing && { x: drawing.width / 2, y: drawing.height / 2 };
     this.#element.toggleAttribute("hidden", !drawing);
-    this.#element.setAttribute("viewBox", `0 0 ${drawing?.width ?? 0} ${drawing?.height ?? 0}`);
-    this.#element.setAttribute("class", `seat-${table.seat}`);
-    byId("description").hidden = Boolean(drawing);
-    byId("description").textContent = board.text ?? "";
-    redraw(byId("drawing"), drawing?.shapes);
-    this.#offerMoves();
-    this.#showChance(before);
-    this.annotate(null);
+    this.#element.setAttribute("viewBox", `${x} ${y} ${width} ${height}`);
+    this.#element.setAttribute("class", `seat-${seat} ${game.hasMovingPieces ? "chequered" : ""}`);
+    byId("description").hidden = !board.text;
+    render(byId("description"), board.text);
+    render(byId("drawing"), drawing?.shapes);
+    render(byId("chance"), board.chance && html("div", {
+      key: board.chance.ply,
+      class: this.#before && board.chance.ply !== this.#before.chance?.ply && "rolled",
+      title: `Chance: ${board.chance.name}`,
+    }, die(board.chance.name)));
+    this.#targets = drawing ? this.#findTargets() : [];
+    this.#drawTargets();
+    this.#drawChoices();
   }
 
-  /** Put a thought's prior, visits and value on its moves; or with none, take them off. */
-  annotate(thought) {
-    const moves = thought?.hasValues ? ranked(thought) : [];
+  /** A piece that is placed is drawn at once. What it captures follows with the server's answer. */
+  #withPendingPiece() {
+    const { board, seat } = this.#session;
+    const [cell, second] = board.moves.find(({ move }) => move === this.#pending)?.path ?? [];
+    if (second !== undefined || board.cells[cell] !== EMPTY || board.labels.length) return board;
+    return { ...board, cells: board.cells.with(cell, seat), lastPath: [cell] };
+  }
+
+  #findTargets() {
+    const { board } = this.#session;
+    const target = (cell, facts) => ({ cell, ...this.#drawing.spot(cell), ...facts });
+    if (board.count && !this.#isLocked) {
+      return [...board.cells.keys()].filter((cell) => board.cells[cell] !== EMPTY).map((cell) => target(cell, {
+        kind: "group",
+        label: `${this.#cellName(cell)}, ${board.count.dead.includes(cell) ? "dead" : "alive"}`,
+        act: () => this.#send({ do: "mark_group", cell }),
+      }));
+    }
+    if (!this.#canMove) return [];
+    const legal = [...clicks(board.moves, this.#selected)].map(([cell, { move, selected, isNext }]) => target(cell, {
+      move,
+      kind: this.#selected.includes(cell) && !isNext ? "selected" : isNext ? "next" : move ? "" : "from",
+      label: move ?? this.#cellName(cell),
+      act: () => (move ? this.#play(move) : this.#select(selected)),
+    }));
+    const forbidden = (board.forbidden ?? []).filter(({ path }) => path.length === 1).map(({ move, path }) =>
+      target(path[0], { kind: "forbidden", label: `${move}, not allowed`, act: () => this.#request(move) }));
+    return [...forbidden, ...legal].sort((a, b) => a.cell - b.cell);
+  }
+
+  #cellName(cell) {
+    const { columns, column_labels, row_labels } = this.#session.board.grid ?? { columns: 1 };
+    const [row, column] = [Math.floor(cell / columns), cell % columns];
+    return column_labels?.[column] && row_labels[row]
+      ? column_labels[column] + row_labels[row] : `row ${row + 1}, column ${column + 1}`;
+  }
+
+  #drawTargets() {
+    const pointed = this.#pointed();
+    render(byId("targets"), this.#targets.map(({ cell, x, y, area, move, kind, label, act }) =>
+      svg("g", {
+        id: `spot-${cell}`,
+        class: `target ${kind}`,
+        role: "option",
+        "aria-label": label,
+        "aria-selected": cell === pointed?.cell,
+        "data-move": move,
+        click: act,
+      }, area, this.#session.board.grid && svg("circle", { cx: x, cy: y, r: 40, class: "ghost" }))));
+    if (pointed) this.#element.setAttribute("aria-activedescendant", `spot-${pointed.cell}`);
+    else this.#element.removeAttribute("aria-activedescendant");
+  }
+
+  /** All that changes as an analysis grows: the dials, the buttons, and the cards. */
+  #drawChoices() {
+    const session = this.#session;
+    const isAboutMoves = this.#analysis?.hasValues && session.seat !== CHANCE;
+    const analysed = isAboutMoves ? ranked(this.#analysis, session) : [];
+    const byName = new Map(analysed.map((move) => [move.move, move]));
+    const button = (move, face) => this.#button(move, face, byName.get(move));
+    const focused = document.activeElement;
+    render(byId("dials"), this.#drawing && [this.#blunderMarks(), this.#dials(analysed)]);
+    render(byId("items"), drawItems(session, button));
+    render(byId("buttons"), this.#buttonMoves().map((move) => button(move, move)));
+    this.#keepFocus(focused);
+  }
+
+  /** While chance moves, the last buttons stay, so that the next click finds them in place. */
+  #buttonMoves() {
+    const { board, seat } = this.#session;
+    const onItems = new Set(board.items.flatMap(({ moves }) => moves));
+    const selected = this.#selected.join();
+    const offered = board.moves.filter(({ move, path }) =>
+      (path.length ? path.join() === selected : !selected && !onItems.has(move)));
+    if (seat !== CHANCE) this.#buttons = offered.map(({ move }) => move);
+    return this.#buttons;
+  }
+
+  #button(move, face, analysed) {
+    const marks = {
+      best: analysed?.isBest,
+      chosen: move === this.#pending,
+      played: move === this.#blunder?.played,
+      better: move === this.#blunder?.better,
+    };
+    return html("button", {
+      key: move,
+      class: ["move", ...Object.keys(marks).filter((name) => marks[name])].join(" "),
+      "aria-label": move,
+      "aria-disabled": !this.#canMove,
+      "data-move": move,
+      click: () => this.#canMove && this.#play(move),
+    },
+    html("span", {}, face),
+    html("small", {}, analysed?.chances),
+    html("span", { class: "bars" }, analysed && [bar("prior", analysed.prior), bar("visits", analysed.share)]));
+  }
+
+  /** When a focused button goes, its place holds the focus until the same move is offered again. */
+  #keepFocus(focused) {
+    const stage = byId("stage");
+    if (!focused.isConnected && focused.dataset.move) {
+      this.#focusedMove = focused.dataset.move;
+      stage.focus({ preventScroll: true });
+    }
+    if (document.activeElement !== stage) this.#focusedMove = null;
+    [...stage.querySelectorAll("button")].find(({ dataset }) => dataset.move === this.#focusedMove)
+      ?.focus({ preventScroll: true });
+  }
+
+  #spots(move) {
+    const path = this.#session.board.moves.find((each) => each.move === move)?.path ?? [];
+    return path.map((cell) => this.#drawing.spot(cell));
+  }
+
+  #dials(analysed) {
+    const onBoard = new Set(candidates(this.#session.board.moves, this.#selected).map(({ move }) => move));
     const isWorthIt = ({ isBest, prior, share, value }) =>
-      isBest || Math.max(prior, share) >= 0.02 || (moves.length <= MOST_NOTES && value !== null);
-    const noted = moves.filter((move) => this.#spots.has(move.move) && isWorthIt(move));
-    redraw(byId("notes"), noted.slice(0, MOST_NOTES).map((m) => note(m, this.#spots.get(m.move))));
-    const byName = new Map(moves.map((move) => [move.move, move]));
-    for (const [name, button] of this.#buttons) {
-      const move = byName.get(name);
-      button.classList.toggle("best", Boolean(move?.isBest));
-      redraw(button.lastChild, move && [html("small", {}, chances(move)), ...memoryBars(move)]);
+      isBest || Math.max(prior, share) >= 0.02 || (analysed.length <= MOST_DIALS && value !== null);
+    const byPlace = new Map(); // of several moves with one path, the best
+    for (const move of analysed.filter((each) => onBoard.has(each.move) && isWorthIt(each))) {
+      if (byPlace.size === MOST_DIALS) break;
+      const spots = this.#spots(move.move);
+      if (!byPlace.has(points(spots))) byPlace.set(points(spots), dial(move, spots));
     }
+    return [...byPlace.values()].reverse(); // the best is drawn on top
   }
 
-  #offerMoves() {
-    const { board, canMove } = this.#table;
-    this.#spots.clear();
-    this.#buttons.clear();
-    for (const { move, spot } of board.moves) {
-      const attributes = { "aria-label": move, "data-move": move, click: () => this.#choose(move) };
-      if (spot === null) {
-        const own = { id: `move-${move}`, disabled: !canMove };
-        const button = html("button", { ...attributes, ...own }, move, html("span", {}));
-        this.#buttons.set(move, button);
-      } else {
-        const { x, y, area } = this.#drawing.spot(spot);
-        const own = { id: `spot-${spot}`, role: "option", class: "target" };
-        const ghost = board.grid && svg("circle", { cx: x, cy: y, r: 40, class: "ghost" });
-        const target = svg("g", { ...attributes, ...own }, area, ghost);
-        this.#spots.set(move, { move, spot, x, y, area, target });
-      }
-    }
-    redraw(byId("targets"), canMove && [...this.#spots.values()].map(({ target }) => target));
-    redraw(byId("buttons"), [...this.#buttons.values()]);
-    this.#pointAt(this.#pointed());
+  #blunderMarks() {
+    return ["played", "better"].map((kind) => {
+      const spots = this.#blunder ? this.#spots(this.#blunder[kind]) : [];
+      return spots.length > 0 && svg("g", { key: kind, class: kind },
+        svg("polyline", { points: points(spots) }),
+        svg("circle", { cx: spots.at(-1).x, cy: spots.at(-1).y, r: 47 }));
+    });
   }
 
-  /** Draw a move at once. What it captures or sows follows with the server's answer. */
-  #choose(move) {
-    this.#play(move);
-    const { spot, area } = this.#spots.get(move) ?? {};
-    const piece = area && this.#drawing.pieceAt?.(this.#table.seat, spot);
-    if (piece) byId("targets").append(piece);
-    else (area ?? this.#buttons.get(move)).classList.add("chosen");
+  #request(move) {
+    this.#send({ do: "play", move, number: this.#session.number });
   }
 
-  #showChance(before) {
-    const { chance } = this.#table.board;
-    if (!chance) return redraw(byId("chance"));
-    const pips = Object.hasOwn(PIPS, chance.name) && PIPS[chance.name];
-    const face = pips ? [...Array(9).keys()].map((n) => html("i", { class: pips.includes(n) && "pip" })) : chance.name;
-    const kind = `${pips ? "die" : "token"} ${chance.ply === before?.chance?.ply ? "" : "rolled"}`;
-    redraw(byId("chance"), html("div", { class: kind, role: "img", "aria-label": `Chance: ${chance.name}` }, face));
+  #play(move) {
+    this.#request(move);
+    [this.#pending, this.#selected] = [move, []];
+    this.#draw();
   }
 
-  /** The spot nearest to the cursor; with a direction, the nearest that lies that way. */
+  #select(cells) {
+    this.#selected = cells;
+    this.#draw();
+  }
+
+  /** The target nearest to the cursor; with a direction, the nearest that lies that way. It goes by
+   * rows and columns, since on a hexagonal board no cell lies straight below another. */
   #pointed([right, down] = [0, 0]) {
+    const { grid, style } = this.#session.board;
+    const cursor = this.#cursor ?? { across: ((grid?.columns ?? 1) - 1) / 2, down: ((grid?.rows ?? 1) - 1) / 2 };
     let [best, least] = [undefined, Infinity];
-    for (const spot of this.#spots.values()) {
-      const [x, y] = [spot.x - this.#cursor.x, spot.y - this.#cursor.y];
+    for (const target of this.#targets) {
+      const [x, y] = [target.across - cursor.across, target.down - cursor.down];
       const [ahead, aside] = [x * right + y * down, Math.abs(x * down - y * right)];
       // In a rack, a move is a column, whatever its height.
-      const detour = this.#table.board.style === "rack" ? 1e6 * Math.abs(x) : 2 * aside;
-      const cost = Math.hypot(x, y) + detour;
-      if ((ahead > 1 || !(right || down)) && cost < least) [best, least] = [spot, cost];
+      const cost = Math.hypot(x, y) + (style === "rack" ? 1e6 * Math.abs(x) : 2 * aside);
+      if ((ahead > 0.01 || !(right || down)) && cost < least) [best, least] = [target, cost];
     }
     return best;
-  }
-
-  #pointAt(spot) {
-    if (!spot) return;
-    this.#element.querySelector("[aria-selected]")?.removeAttribute("aria-selected");
-    spot.target.setAttribute("aria-selected", true);
-    this.#element.setAttribute("aria-activedescendant", spot.target.id);
   }
 
   #onKey(event) {
     const isChoice = event.key === "Enter" || event.key === " ";
     if (event.altKey || event.metaKey || !(isChoice || DIRECTIONS[event.key])) return;
     event.preventDefault();
-    const pointed = this.#table?.canMove && this.#pointed();
+    const pointed = this.#session && this.#pointed();
     if (!pointed) return;
     this.#cursor = pointed;
-    if (isChoice) return this.#choose(pointed.move);
+    if (isChoice) return pointed.act();
     this.#cursor = this.#pointed(DIRECTIONS[event.key]) ?? pointed;
-    this.#pointAt(this.#cursor);
+    this.#drawTargets();
   }
 }
 
-/** A dial: the prior climbs its left side, the visits its right, and the chances are within. */
-function note(move, { x, y }) {
+/** The prior climbs a dial's left side, the visits its right, and the chances are within. A move
+ * from one cell to another has a line, with a smaller dial just before its end. */
+function dial(move, spots) {
   const arc = (kind, share, sweep) => svg("path", {
     d: `M0 36A36 36 0 0 ${sweep} 0-36`, pathLength: 1, "stroke-dasharray": `${share} 2`, class: kind,
   });
-  const kind = `note ${move.isBest ? "best" : ""} ${move.proven ? "proven" : ""}`;
-  const dial = svg("g", { class: kind },
-    svg("circle", { r: 43 }),
-    svg("circle", { r: 36, class: "gauge" }),
-    arc("prior", move.prior, 1),
-    arc("visits", move.share, 0),
-    svg("text", {}, chances(move)));
-  return svg("g", { transform: `translate(${x} ${y})` }, dial);
+  const [to, from = to] = spots.toReversed();
+  const back = 45 / (Math.hypot(from.x - to.x, from.y - to.y) || 1);
+  const place = `translate(${to.x + back * (from.x - to.x)} ${to.y + back * (from.y - to.y)})`;
+  const kind = `dial ${move.isBest ? "best" : ""} ${move.proven ? "proven" : ""}`;
+  return svg("g", { key: move.move },
+    spots.length > 1 && svg("polyline", { points: points(spots), class: `route ${move.isBest ? "best" : ""}` }),
+    svg("g", { transform: spots.length > 1 ? `${place} scale(.72)` : place },
+      svg("g", { class: kind },
+        svg("circle", { r: 43 }),
+        svg("circle", { r: 36, class: "gauge" }),
+        arc("prior", move.prior, 1),
+        arc("visits", move.share, 0),
+        svg("text", {}, move.chances))));
 }

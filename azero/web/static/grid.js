@@ -5,11 +5,13 @@ import { svg } from "./dom.js";
 const EMPTY = -1;
 const [MARGIN, LABELLED_MARGIN] = [22, 62];
 const HEX_RADIUS = 100 / Math.sqrt(3);
+const ORIGIN = { x: 0, y: 0 };
 
+const range = (count) => [...Array(count).keys()];
 const circle = ({ x, y }, r, kind) => svg("circle", { cx: x, cy: y, r, class: kind });
 const box = ({ x, y }, side, kind) =>
   svg("rect", { x: x - side / 2, y: y - side / 2, width: side, height: side, class: kind });
-const points = (list) => list.map(({ x, y }) => `${x},${y}`).join(" ");
+export const points = (list) => list.map(({ x, y }) => `${x},${y}`).join(" ");
 
 /** A hexagon's corners go clockwise from 0 at the top. */
 const corner = ({ x, y }, number) => ({
@@ -17,39 +19,49 @@ const corner = ({ x, y }, number) => ({
   y: y - HEX_RADIUS * Math.cos((number * Math.PI) / 3),
 });
 const hexagon = (centre, kind) =>
-  svg("polygon", { points: points([0, 1, 2, 3, 4, 5].map((n) => corner(centre, n))), class: kind });
+  svg("polygon", { points: points(range(6).map((n) => corner(centre, n))), class: kind });
 
 class Layout {
-  constructor({ rows, columns, hexagonal, row_labels, column_labels }) {
+  constructor({ rows, columns, hexagonal, holes, row_labels, column_labels }, isTurned) {
+    Object.assign(this, { rows, columns, hexagonal, isTurned });
+    this.centres = range(rows * columns).map((cell) => this.at(Math.floor(cell / columns), cell % columns));
+    const missing = new Set(holes);
+    this.places = this.centres.filter((_, cell) => !missing.has(cell));
     const margin = row_labels.length || hexagonal ? LABELLED_MARGIN : MARGIN;
-    Object.assign(this, { rows, columns, hexagonal, margin });
-    this.centres = Array.from({ length: rows * columns }, (_, cell) =>
-      this.at(Math.floor(cell / columns), cell % columns));
-    const far = this.centres.at(-1);
-    this.width = far.x + 50 + margin;
-    this.height = far.y + 50 + (column_labels.length ? LABELLED_MARGIN : margin);
+    const [xs, ys] = [this.places.map(({ x }) => x), this.places.map(({ y }) => y)];
+    const [x, y] = [Math.min(...xs) - 50 - margin, Math.min(...ys) - 50 - margin];
+    const bottom = Math.max(...ys) + 50 + (column_labels.length ? LABELLED_MARGIN : margin);
+    this.bounds = { x, y, width: Math.max(...xs) + 50 + margin - x, height: bottom - y };
   }
 
+  /** Where a cell is drawn: `x` and `y`, and the row `down` and column `across` on the screen. */
   at(row, column) {
-    const [slant, pitch] = this.hexagonal ? [50, 1.5 * HEX_RADIUS] : [0, 100];
-    return { x: this.margin + 50 + 100 * column + slant * row, y: this.margin + 50 + pitch * row };
+    return this.isTurned
+      ? this.onScreen(this.rows - 1 - row, this.columns - 1 - column)
+      : this.onScreen(row, column);
   }
 
-  row = (row) => Array.from({ length: this.columns }, (_, column) => this.at(row, column));
-  column = (column) => Array.from({ length: this.rows }, (_, row) => this.at(row, column));
+  onScreen(down, across) {
+    const [slant, pitch] = this.hexagonal ? [50, 1.5 * HEX_RADIUS] : [0, 100];
+    return { x: 100 * across + slant * down, y: pitch * down, down, across };
+  }
+
+  row = (down) => range(this.columns).map((across) => this.onScreen(down, across));
+  column = (across) => range(this.rows).map((down) => this.onScreen(down, across));
   tile = (centre, kind) => (this.hexagonal ? hexagon(centre, kind) : box(centre, 100, kind));
 }
 
-const tiles = (layout) => layout.centres.map((centre) => layout.tile(centre, "tile"));
+const tiles = (layout) => layout.places.map((place) =>
+  layout.tile(place, (place.down + place.across) % 2 && !layout.hexagonal ? "tile odd" : "tile"));
 
 function crossings(layout) {
   const { rows, columns } = layout;
-  const lines = [...Array(rows).keys()].map(layout.row);
-  lines.push(...[...Array(columns).keys()].map(layout.column));
+  if (layout.hexagonal || layout.places.length < rows * columns) return tiles(layout);
+  const lines = [...range(rows).map(layout.row), ...range(columns).map(layout.column)];
   const stars = starLines(rows).flatMap((row) => starLines(columns).map((c) => layout.at(row, c)));
   return [
-    ...lines.map((line) => svg("polyline", { points: points(line), class: "rule" })),
-    ...stars.map((star) => circle(star, 9, "star")),
+    lines.map((line) => svg("polyline", { points: points(line), class: "rule" })),
+    stars.map((star) => circle(star, 9, "star")),
   ];
 }
 
@@ -70,68 +82,107 @@ function tilesWithEdges(layout) {
     const path = centres.flatMap((centre) => corners.map((number) => corner(centre, number)));
     return svg("polyline", { points: points(path), class: `edge seat-${seat}` });
   });
-  return [...edges, ...tiles(layout)];
+  return [edges, tiles(layout)];
 }
 
-const MARKS = [
-  "M-24-24 24 24M24-24-24 24",
-  "M-27 0a27 27 0 1 0 54 0a27 27 0 1 0-54 0",
-  "M-23-25 0 0 23-25M0 0V27",
-  "M-22-24H22L-22 24H22",
-];
-const ORIGIN = { x: 0, y: 0 };
-const mark = (seat) => [svg("path", { d: MARKS[seat], class: "mark" })];
+/** Text on a piece or a tile, made smaller until it fits. */
+const inscription = (text, kind, size) =>
+  svg("text", { class: kind, "font-size": Math.min(size, (2.3 * size) / [...text].length) }, text);
+
+const SHAPES = { X: "M-24-24 24 24M24-24-24 24", O: "M-27 0a27 27 0 1 0 54 0a27 27 0 1 0-54 0" };
+const mark = (letter, label) => (label || !SHAPES[letter]
+  ? inscription(label || letter, "letter", label ? 56 : 72)
+  : svg("path", { d: SHAPES[letter], class: "mark" }));
+
 // A shadow is a circle of its own, because a filter on each of 300 stones is slow to draw.
-const stone = (radius) => () => [circle({ x: 2, y: 4 }, radius, "shadow"), circle(ORIGIN, radius, "stone")];
-const counter = () => [...stone(41)(), circle(ORIGIN, 29, "groove")];
+const stone = (radius, decoration) => (_, label) => [
+  circle({ x: 2, y: 4 }, radius, "shadow"),
+  circle(ORIGIN, radius, "stone"),
+  label ? inscription(label, "kind", 46) : decoration,
+];
+const counter = stone(41, circle(ORIGIN, 29, "groove"));
+
+/** A piece that nobody owns. Larger numbers get other colours, as in 2048. */
+const neutral = (label) => [
+  svg("rect", { x: -44, y: -44, width: 88, height: 88, rx: 10, class: "neutral",
+    "--hue": Number(label) >= 1 ? 78 - 28 * Math.log2(label) : 45 }),
+  inscription(label, "kind", 46),
+];
 
 const STYLES = {
   marks: { ground: tiles, piece: mark },
   stones: { ground: crossings, piece: stone(47) },
   discs: { ground: tiles, piece: stone(41) },
-  rack: { ground: ({ centres }) => centres.map((at) => circle(at, 42, "hole")), piece: counter },
+  rack: { ground: ({ places }) => places.map((at) => circle(at, 42, "hole")), piece: counter },
   edges: { ground: tilesWithEdges, piece: counter },
 };
 
-function labels(layout, { row_labels, column_labels }) {
-  const label = (at, text) => svg("text", { ...at, class: "label" }, text);
+/** Each stands left of its row's first cell, or below its column's last. */
+function coordinates(layout, { row_labels, column_labels }) {
   const outside = layout.hexagonal ? 1 : 0.78;
+  const label = ({ x, y }, text) => svg("text", { x, y, class: "label" }, text);
+  // On a square board they keep to its edge, even where cells are missing.
+  const places = layout.hexagonal ? layout.places : layout.centres;
   return [
-    ...row_labels.map((text, row) => label(layout.at(row, -outside), text)),
-    ...column_labels.map((text, column) => label(layout.at(layout.rows - 1 + outside, column), text)),
+    row_labels.map((text, row) => {
+      const { down } = layout.at(row, 0);
+      const cells = places.filter((at) => at.down === down).map(({ across }) => across);
+      return cells.length > 0 && label(layout.onScreen(down, Math.min(...cells) - outside), text);
+    }),
+    column_labels.map((text, column) => {
+      const { across } = layout.at(0, column);
+      const cells = places.filter((at) => at.across === across).map(({ down }) => down);
+      return cells.length > 0 && label(layout.onScreen(Math.max(...cells) + outside, across), text);
+    }),
   ];
 }
 
 /** `before` is the board that was on show, from which the pieces that changed are animated. */
-export function drawGrid({ grid, style, cells, last, moves }, before) {
-  const layout = new Layout(grid);
-  const { width, height, centres } = layout;
+export function drawGrid(board, before, { marks, isTurned }) {
+  const { grid, style, cells, labels, lastPath, highlighted, count, moves } = board;
+  const layout = new Layout(grid, isTurned);
+  const { bounds, centres } = layout;
   const { ground, piece } = STYLES[style] ?? STYLES.marks;
-  const pieceAt = (seat, cell) => {
-    if (seat === EMPTY) return null;
-    const { x, y } = centres[cell];
-    const was = before?.cells?.[cell] ?? seat;
-    const change = was === seat ? "" : was === EMPTY ? "placed" : "turned";
-    const attributes = { class: `piece seat-${seat} ${change}`, "data-cell": cell, "--fall": y };
-    return svg("g", { transform: `translate(${x} ${y})` },
-      svg("g", attributes, piece(seat), cell === last && circle(ORIGIN, 11, "last")));
+  const [dead, decisive] = [new Set(count?.dead), new Set(highlighted)];
+
+  const change = (seat, cell) => {
+    if (!before || (before.cells[cell] === seat && before.labels[cell] === labels[cell])) return "";
+    if (lastPath.length > 1 && cell === lastPath.at(-1)) return "moved";
+    return before.cells[cell] === EMPTY ? "placed" : "turned";
   };
-  const area = (centre) => style === "rack"
-    ? svg("rect", { x: centre.x - 50, y: layout.margin, width: 100, height: 100 * grid.rows, rx: 50 })
-    : layout.tile(centre);
-  const dots = style === "discs" ? moves.filter(({ spot }) => spot !== null) : [];
-  const frame = svg("rect", { width, height, rx: 26, class: "frame" });
+  const pieces = cells.map((seat, cell) => {
+    const [label, { x, y }] = [labels[cell] ?? "", centres[cell]];
+    if (seat === EMPTY && !label) return null;
+    const from = centres[lastPath[0]] ?? ORIGIN;
+    const attributes = {
+      class: `piece seat-${seat} ${change(seat, cell)} ${dead.has(cell) ? "dead" : ""}`,
+      "data-cell": cell,
+      "--fall": y,
+      "--from": `${from.x - x}px ${from.y - y}px`,
+    };
+    return svg("g", { key: cell, transform: `translate(${x} ${y})` },
+      svg("g", attributes,
+        seat === EMPTY ? neutral(label) : piece(marks[seat], label),
+        lastPath.length === 1 && cell === lastPath[0] && circle(ORIGIN, 11, "last"),
+        decisive.has(cell) && circle(ORIGIN, 44, "decisive")));
+  });
+  const placements = moves.filter(({ path }) => path.length === 1 && style === "discs");
+  const territory = count?.territory.map((seat, cell) =>
+    seat !== EMPTY && box(centres[cell], 38, `territory seat-${seat}`));
+  const area = (centre) => (style === "rack"
+    ? svg("rect", { x: centre.x - 50, y: -50, width: 100, height: 100 * grid.rows, rx: 50 })
+    : layout.tile(centre));
   return {
-    width,
-    height,
+    bounds,
     shapes: [
-      frame,
-      ...ground(layout),
-      ...labels(layout, grid),
-      ...dots.map(({ spot }) => circle(centres[spot], 9, "legal")),
-      ...cells.map(pieceAt),
+      svg("rect", { ...bounds, rx: 26, class: "frame" }),
+      svg("g", {}, ground(layout), coordinates(layout, grid)),
+      svg("g", {},
+        placements.map(({ path }) => circle(centres[path[0]], 9, "legal")),
+        lastPath.length > 1 && lastPath.map((cell) => layout.tile(centres[cell], "trail"))),
+      svg("g", {}, pieces),
+      svg("g", {}, territory),
     ],
-    pieceAt,
     spot: (cell) => ({ ...centres[cell], area: area(centres[cell]) }),
   };
 }

@@ -1,61 +1,76 @@
-// The game so far: the graph of winning chances, and the list of moves.
+// The game so far: the graph of winning chances, the list of moves, and the earlier variations.
 
-import { byId, html, redraw, svg } from "./dom.js";
-import { percent, score, seatName } from "./words.js";
+import { byId, html, render, svg } from "./dom.js";
+import { blunderText, chances, score, seatName } from "./text.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [34, 432, 8, 102];
 const SHORTEST = 10; // moves across, so that the first one does not fill the graph
 
-export function showGraph({ values, blunders }, table, go) {
+// A click on a blunder goes to the position before it, where the better move can be shown.
+
+export function showGraph({ values, blunders, hasNetwork, isComplete }, session, show) {
   const span = Math.max(SHORTEST, values.length - 1);
-  const x = (ply) => LEFT + ((RIGHT - LEFT) * ply) / span;
+  const x = (move) => LEFT + ((RIGHT - LEFT) * move) / span;
   const y = (value) => BOTTOM - (BOTTOM - TOP) * score(value);
-  const known = [...values.keys()].filter((ply) => values[ply]);
-  // Of two seats, one's chances tell the other's.
-  const seats = table.agents.length === 2 ? [0] : [...table.agents.keys()];
-  const curve = (seat) => known.map((ply) => `${x(ply)},${y(values[ply][seat])}`).join(" ");
-  const scale = [1, 0, -1].flatMap((value) => [
+  const known = [...values.keys()].filter((move) => values[move]);
+  // Of two opposed seats, one's chances tell the other's.
+  const isOpposed = session.agents.length === 2 && !session.game.isForPoints;
+  const seats = isOpposed ? [0] : [...session.agents.keys()];
+  const curve = (seat) => known.map((move) => `${x(move)},${y(values[move][seat])}`).join(" ");
+  const scale = [1, 0, -1].map((value) => [
     svg("line", { x1: LEFT, x2: RIGHT, y1: y(value), y2: y(value) }),
-    svg("text", { x: LEFT - 5, y: y(value) }, percent(score(value))),
+    svg("text", { x: LEFT - 5, y: y(value) }, chances({ value }, session.game)),
   ]);
-  const shade = seats.length === 1 && known.length > 0 && svg("polygon", {
+  const shade = isOpposed && known.length > 0 && svg("polygon", {
     points: `${x(known[0])},${y(0)} ${curve(0)} ${x(known.at(-1))},${y(0)}`, class: "seat-0",
   });
-  const flags = Object.keys(blunders).map((ply) => {
-    const { seat } = table.history[ply];
-    const value = (values[ply] ?? values[ply - 1])[seats.length > 1 ? seat : 0];
-    return svg("circle", { cx: x(ply), cy: y(value), r: 4.5, class: "blunder" },
-      svg("title", {}, blunderText(table, ply, blunders)));
+  const marks = Object.keys(blunders).map((move) => {
+    const value = values[move][isOpposed ? 0 : session.moves[move].seat];
+    return svg("circle", { key: move, cx: x(move), cy: y(value), r: 4.5, class: "blunder", "data-number": move },
+      svg("title", {}, blunderText(session, blunders, move)));
   });
-  const graph = byId("graph");
-  redraw(graph, scale, shade,
-    svg("line", { x1: x(table.ply), x2: x(table.ply), y1: TOP, y2: BOTTOM, class: "now" }),
+  const [graph, now] = [byId("graph"), x(session.number)];
+  render(graph, scale, shade,
+    svg("line", { x1: now, x2: now, y1: TOP, y2: BOTTOM, class: "now" }),
     seats.map((seat) => svg("polyline", { points: curve(seat), class: `seat-${seat}` })),
-    flags);
-  graph.onclick = ({ clientX, clientY }) => {
+    marks);
+  graph.setAttribute("aria-busy", !isComplete);
+  graph.onclick = ({ target, clientX, clientY }) => {
     const point = new DOMPoint(clientX, clientY).matrixTransform(graph.getScreenCTM().inverse());
-    go(Math.round(((point.x - LEFT) / (RIGHT - LEFT)) * span));
+    const { number } = target.dataset;
+    show(number ? number - 1 : Math.round(((point.x - LEFT) / (RIGHT - LEFT)) * span));
   };
-  redraw(byId("legend"),
-    seats.flatMap((seat) => [html("i", { class: `dot seat-${seat}` }), seatName(table, seat)]),
-    flags.length > 0 && [html("i", { class: "dot blunder" }), "blunder"]);
-  for (const button of byId("history").children) {
-    const ply = button.dataset.ply;
-    button.classList.toggle("blunder", ply in blunders);
-    button.title = ply in blunders ? blunderText(table, ply, blunders) : `Move ${ply}`;
-  }
+  render(byId("graph-heading"), session.game.isForPoints ? "Value" : "Winning chances");
+  render(byId("legend"),
+    !hasNetwork && html("em", {}, "no network"),
+    seats.map((seat) => html("span", {}, html("i", { class: `dot seat-${seat}` }), seatName(session, seat))),
+    marks.length > 0 && html("span", {}, html("i", { class: "dot blunder" }), "blunder"));
 }
 
-const blunderText = (table, ply, blunders) =>
-  `${table.history[ply].move} is a blunder; ${blunders[ply]} was better`;
-
-export function showHistory(table, go) {
+export function showMoves({ blunders }, session, show) {
   const list = byId("history");
-  redraw(list, table.history.map(({ move, seat }, ply) => ply > 0 && html("button",
-    // The arrow keys step through these, so Tab passes them by.
-    { "data-ply": ply, "aria-current": ply === table.ply, tabindex: -1, click: () => go(ply) },
-    html("i", { class: `dot seat-${seat}` }), move || "set-up")));
-  const current = list.querySelector("[aria-current]");
-  list.scrollTop = current ? current.offsetTop - list.clientHeight / 2 : 0;
-  byId("comment").textContent = table.comment;
+  render(list, session.moves.map(({ move, seat }, number) => number > 0 && html("button", {
+    class: number in blunders && "blunder",
+    title: number in blunders ? blunderText(session, blunders, number) : `Move ${number}`,
+    "aria-current": number === session.number,
+    tabindex: -1, // the arrow keys step through these
+    click: () => show(number in blunders ? number - 1 : number),
+  }, html("i", { class: `dot seat-${seat}` }), move)));
+}
+
+export function scrollToShownMove() {
+  const list = byId("history");
+  const top = list.querySelector("[aria-current]")?.offsetTop ?? 0;
+  const isInView = top >= list.scrollTop && top + 26 <= list.scrollTop + list.clientHeight;
+  if (!isInView) list.scrollTop = top - list.clientHeight / 2;
+}
+
+export function showVariations({ variations }, send) {
+  render(byId("variations"), variations.length > 0 && [
+    "Back to",
+    variations.map(({ number, moves, length, isOriginal }, index) =>
+      html("button", { class: "small", click: () => send({ do: "restore", index }) },
+        isOriginal ? "the loaded game" : `${number}. ${moves.join(" ")}`,
+        html("small", {}, ` (${length} ${length === 1 ? "move" : "moves"})`))),
+  ]);
 }

@@ -5,13 +5,13 @@ import { svg } from "./dom.js";
 const PITCH = 116;
 const BAR = 640;
 const SIDE = 24;
-const NOTE_ROOM = 104; // above and below the pits, for what the agent thinks of them
+const DIAL_ROOM = 104; // above and below the pits, for the analysis of their moves
 const MOST_SEEDS = 48;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
 export function drawPiles({ piles }) {
   const hasBars = piles.some(({ goal }) => goal !== null);
-  const [across, down, top] = hasBars ? [BAR, 86, SIDE] : [PITCH, 160, NOTE_ROOM];
+  const [across, down, top] = hasBars ? [BAR, 74, 12] : [PITCH, 160, DIAL_ROOM];
   const width = 2 * SIDE + across * Math.max(...piles.map(({ column }) => column + 1));
   const height = 2 * top + down * Math.max(...piles.map(({ row, rows }) => row + rows));
   const boxes = piles.map(({ row, column, rows }) => (
@@ -19,8 +19,7 @@ export function drawPiles({ piles }) {
   const isAbove = (box) => box.y + box.height <= height / 2;
   const frame = { y: top - 12, width, height: height - 2 * top + 24, rx: hasBars ? 20 : 70 };
   return {
-    width,
-    height,
+    bounds: { x: 0, y: 0, width, height },
     shapes: [
       svg("rect", { ...frame, class: hasBars ? "frame" : "frame wooden" }),
       ...piles.map((pile, index) => svg("g", { class: `pile seat-${pile.seat}` },
@@ -31,7 +30,7 @@ export function drawPiles({ piles }) {
       const outside = isAbove(box) ? box.y - 58 : box.y + box.height + 58;
       const at = hasBars ? { x: box.x + box.width / 2, y: box.y + down / 2 }
         : { x: box.x + box.width / 2, y: outside };
-      return { ...at, area: svg("rect", { ...box, rx: 40 }) };
+      return { ...at, across: at.x / 100, down: at.y / 100, area: svg("rect", { ...box, rx: 40 }) };
     },
   };
 }

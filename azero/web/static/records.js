@@ -1,10 +1,8 @@
 // Saving and loading. The browser reads and writes the files; the server sees only their bytes.
 
-import { html } from "./dom.js";
-
-export function saveRecord({ memento, file }) {
-  const href = URL.createObjectURL(new Blob([memento.record], { type: "application/octet-stream" }));
-  html("a", { href, download: file }).click();
+export function saveRecord({ saved, file }) {
+  const href = URL.createObjectURL(new Blob([saved.current.record], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: file }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 

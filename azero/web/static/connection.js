@@ -1,19 +1,15 @@
-// The line to the server, and this tab's own memory of its game.
+// The connection to the server, and the copy of its game that this tab stores for a reload.
 
-const KEY = "azero";
+const KEY = "azero session";
 
 /** Returns the function that sends a request. */
-export function connect(onMessage, onClose) {
+export function connect(saved, onMessage, onClose) {
   const socket = new WebSocket(`ws://${location.host}/socket`);
   const send = (request) => {
     if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(request));
   };
-  socket.onopen = () => send({ do: "resume", memento: recall() });
-  socket.onmessage = ({ data }) => {
-    const message = JSON.parse(data);
-    if (message.table) remember(message.table.memento);
-    onMessage(message);
-  };
+  socket.onopen = () => send({ do: "open", saved });
+  socket.onmessage = ({ data }) => onMessage(JSON.parse(data));
   socket.onclose = ({ reason }) => onClose(reason);
   // A page that is kept for the Back button must not keep a search going.
   addEventListener("pagehide", () => socket.close());
@@ -21,9 +17,9 @@ export function connect(onMessage, onClose) {
   return send;
 }
 
-// Storage may be turned off or full. That costs only the game's surviving a reload.
+// Storage may be turned off or full. Then the game does not survive a reload.
 
-function recall() {
+export function storedGame() {
   try {
     return JSON.parse(sessionStorage.getItem(KEY));
   } catch {
@@ -31,9 +27,9 @@ function recall() {
   }
 }
 
-function remember(memento) {
+export function storeGame({ saved, file }) {
   try {
-    sessionStorage.setItem(KEY, JSON.stringify(memento));
+    sessionStorage.setItem(KEY, JSON.stringify({ saved, file }));
   } catch (error) {
     console.warn("This game will not survive a reload.", error);
   }
