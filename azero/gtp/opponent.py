@@ -11,6 +11,7 @@ from azero.gtp import COLOURS
 from azero.gtp.cleanup import CLEANUP, capturing_move
 from azero.gtp.process import EngineFailure, EngineProcess, Refusal
 from azero.gtp.vertices import RESIGN, Vertices
+from azero.scoring import is_go
 from azero.search.settings import Seconds
 
 
@@ -59,9 +60,9 @@ class OutsideEngine(Agent):
             if self._game.komi is not None:
                 process.ask(f"komi {self._game.komi}")
         except EngineFailure as failure:
-            raise AzeroError(
-                f"{self._command!r} {failure} as it started; does it speak GTP?"
-            ) from failure
+            words = process.last_words()
+            cause = f". Its last words: {words}" if words else "; does it speak GTP?"
+            raise AzeroError(f"{self._command!r} {failure} as it started{cause}") from failure
         except Refusal as refusal:
             raise AzeroError(
                 f"{self._command!r} cannot play {self._game.spec}: {refusal}"
@@ -88,14 +89,14 @@ class OutsideEngine(Agent):
 
     def _generate(self, process: EngineProcess, position: Position) -> int:
         told, self._told = self._told or [], None
-        is_go = self._game.komi is not None
-        command = CLEANUP if is_go and CLEANUP in self._known else "genmove"
+        command = CLEANUP if is_go(self._game) and CLEANUP in self._known else "genmove"
         move = process.ask(f"{command} {COLOURS[position.seat]}").lower()
         if move == RESIGN:
             raise Forfeit(self, RESIGNED)
         if (action := self._vertices.action(position, move)) is None:
             raise Forfeit(self, f"played the illegal move {move[:20]!r}")
-        if move == PASS and is_go and command != CLEANUP and "final_status_list" in self._known:
+        may_leave_dead_stones = is_go(self._game) and command != CLEANUP
+        if move == PASS and may_leave_dead_stones and "final_status_list" in self._known:
             # Stones left on the board count as alive, so the dead ones are captured for it.
             dead = map(self._vertices.cell, process.ask("final_status_list dead").split())
             return capturing_move(position, [cell for cell in dead if cell is not None])

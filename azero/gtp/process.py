@@ -1,5 +1,6 @@
 """An outside engine as a process that answers commands. It may crash or hang at any moment."""
 
+import collections
 import contextlib
 import os
 import queue
@@ -14,6 +15,8 @@ from azero.errors import AzeroError
 from azero.parallel.threads import stop_if_abandoned
 
 LONGEST_LINE, MOST_LINES = 2**16, 10_000
+LAST_LINES, QUOTED_LENGTH = 4, 200
+"""So many of an engine's last lines are kept to explain a crash, each cut to this length."""
 
 
 class EngineFailure(Exception):
@@ -33,7 +36,7 @@ class EngineProcess:
                 command if os.name == "nt" else shlex.split(command),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
                 encoding="utf-8",
                 errors="replace",
             )
@@ -42,21 +45,36 @@ class EngineProcess:
             raise AzeroError(f"cannot start {command!r}: {reason}; try its full path") from error
         self._timeout = timeout
         self._lines: queue.SimpleQueue[str] = queue.SimpleQueue()
-        threading.Thread(target=_pass_on, args=(process.stdout, self._lines), daemon=True).start()
+        threading.Thread(
+            target=_queue_lines, args=(process.stdout, self._lines), daemon=True
+        ).start()
+        self._remarks: collections.deque[str] = collections.deque(maxlen=LAST_LINES)
+        """Its last lines on standard error, and on standard output outside a response."""
+        self._listener = threading.Thread(
+            target=_keep_last, args=(process.stderr, self._remarks), daemon=True
+        )
+        self._listener.start()
         self.close = weakref.finalize(self, _end, process)
 
     def ask(self, command: str) -> str:
+        """The engine's response, on one line."""
         assert self._process.stdin is not None
         with contextlib.suppress(OSError):  # reading will find that it has gone
             self._process.stdin.write(f"{command}\n")
             self._process.stdin.flush()
         deadline = time.monotonic() + self._timeout
         while not (first := self._read_line(deadline)).startswith(("=", "?")):
-            pass  # some engines greet, or think aloud
+            _keep(first, self._remarks)  # some engines greet, or think aloud
         answer = " ".join([first[1:], *iter(lambda: self._read_line(deadline), "")]).strip()
         if first.startswith("?"):
             raise Refusal(answer)
         return answer
+
+    def last_words(self) -> str:
+        """End the engine, and give what it last wrote besides its responses, on one line."""
+        self.close()
+        self._listener.join(1)
+        return " ".join(self._remarks.copy())
 
     def _read_line(self, deadline: float) -> str:
         while time.monotonic() < deadline:
@@ -68,7 +86,19 @@ class EngineProcess:
         raise EngineFailure(f"gave no answer in {self._timeout:g} s")
 
 
-def _pass_on(output: IO[str], lines: "queue.SimpleQueue[str]") -> None:
+def _keep(line: str, remarks: "collections.deque[str]") -> None:
+    if words := "".join(c if c.isprintable() else " " for c in line[:QUOTED_LENGTH]).split():
+        remarks.append(" ".join(words))
+
+
+def _keep_last(errors: IO[str], remarks: "collections.deque[str]") -> None:
+    """An engine would stall if nothing read its standard error."""
+    with errors:
+        while line := errors.readline(LONGEST_LINE):
+            _keep(line, remarks)
+
+
+def _queue_lines(output: IO[str], lines: "queue.SimpleQueue[str]") -> None:
     """Pipes have no portable timeout, so a thread does the waiting. An empty line is the end."""
     with output:
         while lines.qsize() < MOST_LINES and (line := output.readline(LONGEST_LINE)):

@@ -19,18 +19,24 @@ _CELL = re.compile(r"[a-z][0-9]{1,2}")
 
 
 class Vertices:
-    """Rows keep the game's numbers. Columns have no I, except on a board of hexagons."""
+    """Rows keep the game's numbers. Columns are capitals without I, but in Hex `a` to `z`.
 
-    def __init__(self, game: Game[Any]) -> None:
-        grid, self._game = game.grid, game
+    GoGui has Go's names in Hex too, with row 1 at the bottom: `as_in_go` gives those.
+    """
+
+    def __init__(self, game: Game[Any], as_in_go: bool = False) -> None:
+        grid, self._game, self.as_in_go = game.grid, game, as_in_go
         if grid is None or grid.rows != grid.columns or game.seats != 2:
             raise AzeroError(f"GTP is for two players on a square board, which {game.spec} is not")
-        letters = ascii_lowercase if grid.hexagonal else ascii_uppercase.replace("I", "")
+        self.size, self.hexagonal = grid.rows, grid.hexagonal
+        is_as_in_hex = grid.hexagonal and not as_in_go
+        letters = ascii_lowercase if is_as_in_hex else ascii_uppercase.replace("I", "")
         if grid.rows > len(letters):
             raise AzeroError(f"GTP has no names for the cells of {game.spec}; use a smaller board")
-        self.size, self.hexagonal, self._letters = grid.rows, grid.hexagonal, letters[: grid.rows]
         numbers = [str(row + 1) for row in range(grid.rows)]
-        self._numbers = numbers[::-1] if list(grid.row_labels) == numbers[::-1] else numbers
+        counts_upwards = list(grid.row_labels) == numbers[::-1] or (grid.hexagonal and as_in_go)
+        self._letters = letters[: grid.rows]
+        self._numbers = numbers[::-1] if counts_upwards else numbers
         self.names = [letter + number for number in self._numbers for letter in self._letters]
         """By cell."""
         self._cells = {name.lower(): cell for cell, name in enumerate(self.names)}
@@ -39,7 +45,7 @@ class Vertices:
         return self._cells.get(vertex.lower())
 
     def at(self, column: int, row: int) -> int:
-        """The cell that is so far from A1."""
+        """The cell at this column and row, both counted from 0 at A1."""
         return self._numbers.index(str(row + 1)) * self.size + column
 
     def name(self, position: Position, action: int) -> str:
@@ -55,8 +61,8 @@ class Vertices:
     def rows(self, position: Position) -> dict[str, list[str]]:
         """The marks in each row, by its number, in the order in which a GUI shows the rows."""
         marks = ["." if s == EMPTY else MARKS[s] for s in self._game.cells(position.state)]
-        rows = range(self.size) if self.hexagonal else reversed(range(self.size))
-        return {str(row + 1): marks[self.at(0, row) :][: self.size] for row in rows}
+        rows = {n: marks[row * self.size :][: self.size] for row, n in enumerate(self._numbers)}
+        return rows if self.hexagonal else {n: rows[n] for n in sorted(rows, key=int, reverse=True)}
 
     def diagram(self, position: Position) -> str:
         lines = [

@@ -1,6 +1,7 @@
 """An engine's board. A controller may move either side at any time, and take moves back."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from azero.errors import AzeroError
@@ -15,11 +16,13 @@ ILLEGAL_MOVE = "illegal move"
 class Move(NamedTuple):
     seat: int
     vertex: str
+    is_ours: bool = False
+    """Whether the engine chose it."""
 
 
 class Board:
-    def __init__(self, game: Game[Any]) -> None:
-        self.game, self.vertices = game, Vertices(game)
+    def __init__(self, game: Game[Any], as_in_go: bool = False) -> None:
+        self.game, self.vertices = game, Vertices(game, as_in_go)
         self._positions = [Position(game)]
         """The start or the set-up, then one for each move."""
         self._moves: list[Move] = []
@@ -45,9 +48,14 @@ class Board:
         return sum(holder != EMPTY for holder in self.cells)
 
     @property
-    def has_swapped_sides(self) -> bool:
-        """The rules do not see it, because no stone moves, so they would allow a second swap."""
-        return any(move.vertex == SWAP_SIDES for move in self._moves)
+    def is_new(self) -> bool:
+        return self.position.is_start and not self._moves
+
+    @property
+    def may_have_swapped_sides(self) -> bool:
+        """In Hex. No stone moves when the players swap sides, so the rules would allow a second
+        swap. HexGui does not tell the engine, which is just asked to answer its own first move."""
+        return any(move.is_ours or move.vertex == SWAP_SIDES for move in self._moves)
 
     def to_move(self, seat: int) -> Position:
         """The position with `seat` to move. It is over only if the stones themselves end the game,
@@ -65,7 +73,7 @@ class Board:
                 return position
             raise Failure(str(error)) from error
 
-    def play(self, seat: int, move: str) -> None:
+    def play(self, seat: int, move: str, is_ours: bool = False) -> None:
         position = self.to_move(seat)
         if (action := self.vertices.action(position, move)) is not None:
             position = position.play(action)
@@ -74,7 +82,7 @@ class Board:
         else:
             raise Failure(ILLEGAL_MOVE)
         self._positions.append(position)
-        self._moves.append(Move(seat, move))
+        self._moves.append(Move(seat, move, is_ours))
 
     def undo(self) -> None:
         if not self._moves:
@@ -86,9 +94,19 @@ class Board:
         self._positions = [Position(self.game, self.game.arrange(cells, seat))]
         self._moves = []
 
+    def follow(self, end: Position) -> None:
+        """Set up and play all that led to `end`, so that its moves can be undone."""
+        for before, after in pairwise(end.path()):
+            if after.action is not None:
+                self.play(before.seat, self.vertices.name(before, after.action))
+            elif (cells := list(self.game.cells(after.state))) != self.cells:
+                self.set_up(cells, after.turn)
+        if not end.is_over:
+            self._positions[-1] = self.to_move(end.turn)
+
     def replayed(self, game: Game[Any]) -> "Board":
         """The same moves, under rules that differ only in how they score."""
-        board, start = Board(game), self._positions[0]
+        board, start = Board(game, self.vertices.as_in_go), self._positions[0]
         if not start.is_start:
             board.set_up(self.game.cells(start.state), start.turn)
         for move in self._moves:

@@ -23,6 +23,7 @@ from azero.gtp_engine.analysis import Request, format_analysis
 from azero.gtp_engine.board import Board
 from azero.gtp_engine.clock import Clock
 from azero.gtp_engine.player import Player
+from azero.records import read_record
 from azero.records.record import format_winner
 from azero.scoring import format_result, is_go, judge
 from azero.scoring.board import chains
@@ -34,6 +35,8 @@ Handler = TypeVar("Handler", bound=Callable[..., Reply])
 ANALYZE = "lz-analyze"
 """The one command that goes on until the next arrives."""
 POLL_SECONDS = 0.1
+GOGUI_RULES = "gogui-rules_"
+"""How the commands begin with which GoGui learns a game other than Go."""
 
 COMMANDS: dict[str, Callable[..., Reply]] = {}
 
@@ -63,6 +66,8 @@ class Engine:
             inspect.signature(handler).bind(self, *asked.arguments)
         except TypeError:
             raise Failure(SYNTAX_ERROR) from None
+        if asked.name.lower().startswith(GOGUI_RULES) and self._board.is_new:
+            self._board = Board(self._board.game, as_in_go=True)
         return handler(self, *asked.arguments)
 
     # Administration
@@ -81,11 +86,16 @@ class Engine:
 
     @command()
     def known_command(self, name: str) -> str:
-        return "true" if name.lower() in COMMANDS else "false"
+        return "true" if name.lower() in self._listed() else "false"
 
     @command()
     def list_commands(self) -> str:
-        return "\n".join(COMMANDS)
+        return "\n".join(self._listed())
+
+    def _listed(self) -> list[str]:
+        """GoGui knows Go. If it found the rules' commands, it would start anew at our size."""
+        hides_rules = is_go(self._board.game)
+        return [name for name in COMMANDS if not (hides_rules and name.startswith(GOGUI_RULES))]
 
     @command()
     def quit(self) -> None:
@@ -102,15 +112,39 @@ class Engine:
         try:
             if size != self._board.vertices.size:
                 game = variant(game, {**game.options, "size": size})
-            self._board, self._player = Board(game), self._player.for_game(game)
+            self._board, self._player = self._new_board(game), self._player.for_game(game)
         except AzeroError as error:
             raise Failure("unacceptable size") from error
         self.clear_board()
 
     @command()
     def clear_board(self) -> None:
-        self._board = Board(self._board.game)
+        self._board = self._new_board(self._board.game)
         self._set_clocks(self._time_control)
+
+    def _new_board(self, game: Game[Any]) -> Board:
+        return Board(game, self._board.vertices.as_in_go)
+
+    @command()
+    def loadsgf(self, first: str, *others: str) -> None:
+        """`FILE [NUMBER]`: the position before that move, with the record's size and komi.
+
+        GoGui puts a name that has spaces in quotes.
+        """
+        words, game = [first, *others], self._board.game
+        number = read_whole(words.pop()) if others and words[-1].isdecimal() else None
+        # The size and komi that are in force give way to the record's.
+        options = {key: value for key, value in game.options.items() if key not in ("size", "komi")}
+        try:
+            record = read_record(" ".join(words).strip('"'), variant(game, options))
+            end = record.position
+            if number is not None:
+                end = record.at(min(max(number - 1, 0), record.length))
+            board, player = self._new_board(end.game), self._player.for_game(end.game)
+            board.follow(end)
+        except AzeroError as error:
+            raise Failure("cannot load file") from error
+        self._board, self._player, self._komi = board, player, end.game.komi or 0.0
 
     @command()
     def komi(self, points: str) -> None:
@@ -220,7 +254,7 @@ class Engine:
             yield line
         self._clocks[seat].spend(time.perf_counter() - started)
         if line != RESIGN:
-            self._board.play(seat, line.lower())
+            self._board.play(seat, line.lower(), is_ours=True)
 
     def _choose(
         self, seat: int, request: Request | None = None, cleanup: bool = False
@@ -250,7 +284,7 @@ class Engine:
         if self._player.resigns(position, analysis):
             return RESIGN
         action, vertices = position.parse(analysis.best or PASS), self._board.vertices
-        if vertices.name(position, action) == SWAP and self._board.has_swapped_sides:
+        if vertices.name(position, action) == SWAP and self._board.may_have_swapped_sides:
             others = (move for move in analysis.moves if move.move != analysis.best)
             action = position.parse(max(others, key=lambda move: (move.visits, move.prior)).move)
         if cleanup and analysis.best == PASS and is_go(position.game):
@@ -329,7 +363,8 @@ class Engine:
 
     @command("gogui-rules_board_size")
     def board_size(self) -> str:
-        return str(self._board.vertices.size)
+        size = self._board.vertices.size
+        return f"{size} {size} hex" if self._board.vertices.hexagonal else str(size)
 
     @command("gogui-rules_board")
     def board(self) -> str:
@@ -337,8 +372,10 @@ class Engine:
 
     @command("gogui-rules_legal_moves")
     def legal_moves(self) -> str:
-        position = self._board.position
-        return " ".join(self._board.vertices.name(position, action) for action in position.legal)
+        """GoGui looks for a cell's name in capitals."""
+        position, vertices = self._board.position, self._board.vertices
+        names = (vertices.name(position, action) for action in position.legal)
+        return " ".join(name if vertices.cell(name) is None else name.upper() for name in names)
 
     @command("gogui-rules_side_to_move")
     def side_to_move(self) -> str:

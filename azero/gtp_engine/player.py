@@ -1,7 +1,6 @@
 """The agent behind an engine: which one plays a game, for how long, and when it gives up."""
 
 import sys
-from dataclasses import replace
 from typing import Any
 
 from azero.agent_registry import AgentLike, load_agent
@@ -12,6 +11,7 @@ from azero.errors import AzeroError, require_range
 from azero.game.contract import EMPTY, Game
 from azero.game.position import Position
 from azero.game.registry import firm_options
+from azero.scoring import is_go, judge
 from azero.search.settings import MAX_SECONDS, MAX_SIMULATIONS, Budget
 from azero.specs import parse_spec
 
@@ -44,10 +44,10 @@ class Player:
             return self.agent
         budget, asked = Budget(MAX_SIMULATIONS), self._asked
         options = parse_spec(asked)[1] if isinstance(asked, str) else {}
-        if isinstance(asked, Agent) or {"sims", "seconds"}.intersection(options):
+        if isinstance(asked, Agent) or {"sims", "seconds", "level"}.intersection(options):
             budget = getattr(self.agent, "budget", budget)
         seconds = min(seconds, budget.seconds or seconds)
-        return self.agent.with_budget(replace(budget, seconds=seconds))
+        return self.agent.with_budget(Budget(budget.simulations, seconds))
 
     def tireless(self) -> Agent:
         """For analysis. An agent that cannot be interrupted keeps its budget."""
@@ -61,4 +61,7 @@ class Player:
         cells = list(self._game.cells(position.state))
         is_late = 1 - cells.count(EMPTY) / len(cells) >= FILLED_TO_RESIGN
         is_sure = sum(move.visits for move in analysis.moves) >= VISITS_TO_RESIGN
-        return is_late and (analysis.proven or is_sure)
+        if not (is_late and (analysis.proven or is_sure)):
+            return False
+        # A network may never have seen this komi, and the search takes dead stones for alive.
+        return not is_go(self._game) or judge(position).outcome[position.seat] < 0

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import azero
+from azero.agents.base import Analysis, MoveReport
 from azero.gtp_engine.clock import Clock
 from azero.gtp_engine.engine import COMMANDS
 from azero.search.settings import MAX_SIMULATIONS
@@ -188,6 +189,55 @@ def test_it_resigns_only_late_and_only_if_allowed():
     assert talk("go:size=5", late)[-1] == "resign"
     assert talk("go:size=5", late, resign=0)[-1] != "resign"
     assert talk("go:size=5", "komi 100;genmove b")[-1] != "resign"
+
+
+class Pessimist(Scripted):
+    """As a network may be at a komi that it was not trained for."""
+
+    def analyze(self, position, seed=0):
+        return Analysis("pass", -1.0, (MoveReport("pass", 1.0, visits=100),))
+
+
+@pytest.mark.parametrize(("komi", "move"), [(-30, "resign"), (4.5, "resign"), (5.5, "pass")])
+def test_it_does_not_resign_a_won_game_whatever_its_agent_believes(komi, move):
+    """Without its dead stone White is 5 points behind on the board; with it, 6 ahead."""
+    eyes = plays("b", "a4 b4 b2") + plays("w", "e2 e4 a1")
+    script = f"{walls(5, 'c', 'd')}{eyes}genmove w"
+    assert talk(f"go:size=5,komi={komi}", script, Pessimist())[-1] == move
+
+
+def test_gogui_keeps_its_own_rules_and_size_in_go():
+    assert "gogui-rules" not in talk("go", "list_commands")[0]
+    assert talk("go", "known_command gogui-rules_board_size") == ["false"]
+    assert "gogui-rules_board_size" in talk("othello", "list_commands")[0]
+
+
+def test_gogui_names_the_cells_of_hex_as_in_go():
+    """Its board leans as ours does, but row 1 is at the bottom: each step of this chain is up
+    and to the right."""
+    chain = " ".join(f"{column}{row}" for row, column in enumerate("ABCDEFGHJ", 1))
+    script = "gogui-rules_board_size;boardsize 9;gogui-rules_legal_moves;"
+    script += f"{plays('b', chain)}gogui-rules_board;gogui-rules_final_result"
+    size, _, legal, *_, board, result = talk("hex", script)
+    assert (size, result) == ("7 7 hex", "B+")
+    assert set(legal.split()) == {f"{c}{row}" for c in "ABCDEFGHJ" for row in range(1, 10)}
+    assert board.split()[::8] == ["........X", "X........"]
+
+
+def test_it_does_not_swap_its_own_stone_after_hexgui_swapped_sides():
+    first, second = talk("hex:size=5,swap=true", "genmove b;genmove w", Scripted("swap", "c1"))
+    assert first == "c1"
+    assert re.fullmatch("[a-e][1-5]", second)
+
+
+def test_loadsgf_sets_the_size_the_komi_and_the_moves(tmp_path):
+    (path := tmp_path / "a game.sgf").write_bytes(b"(;SZ[5]KM[2]AB[aa][ee];W[cc];W[bb];B[dd])")
+    script = f'komi 9;loadsgf "{path}" 3;gogui-rules_board;gogui-rules_side_to_move;undo;undo;undo;'
+    script += f"final_score;loadsgf {path}x;loadsgf {path} 99;gogui-rules_board"
+    _, _, board, side, *undone, score, missing, _, end = talk("go:size=7", script, "random")
+    assert (board.split(), side) == (["X....", ".O...", "..O..", ".....", "....X"], "black")
+    assert (undone, score) == (["", "", "? cannot undo"], "B+23")
+    assert (missing, end.count("X")) == ("? cannot load file", 3)
 
 
 def test_games_that_gtp_cannot_express_are_refused(cli):
