@@ -2,22 +2,31 @@
 
 import random
 import sys
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 from rich.text import Text
 
+from azero import scoring
 from azero.agent_registry import load_agent
 from azero.agents.base import Agent, Analysis
 from azero.agents.levels import DEFAULT_LEVEL, opponent_for, require_seating
 from azero.cli import board, output, results
-from azero.errors import AzeroError, Forfeit
+from azero.errors import RESIGNED, AzeroError, Forfeit
 from azero.files import write_atomically, write_new
 from azero.game.contract import CHANCE
 from azero.game.position import Position
 from azero.records import Record, format_record, read_record
 
-HELP = "Type a move, or: hint, undo, help, quit."
+HELP = "Type a move, or: hint, undo, resign, help, quit."
+HELP_AT_END = "Type undo, or press Enter to leave."
+HELP_AT_COUNT = (
+    "To correct the count, type dead or alive and a stone, as in: dead C3. "
+    "Type resume to play on, or undo; or press Enter to leave."
+)
 HINT_MOVES = 5
 
 
@@ -29,9 +38,11 @@ def play_in_terminal(
     seed: int | None,
     record: Path | None,
     resume: Path | None,
+    number: int = 1,
 ) -> None:
-    start = Position(spec) if resume is None else read_record(resume, spec).position
-    game = start.game
+    """`number` picks a game, if the file to resume holds several."""
+    start = Record(Position(spec)) if resume is None else read_record(resume, spec, number)
+    game = start.position.game
     require_seating(game, agent, level, seat)
     opponent = load_agent(agent or opponent_for(game, level or DEFAULT_LEVEL), game)
     TerminalGame(start, opponent, seat - 1, random.Random(seed), agent).run(record)
@@ -41,51 +52,68 @@ class TerminalGame:
     """The user has one seat, or none, and the agent has the others."""
 
     def __init__(
-        self, start: Position, opponent: Agent, seat: int, rng: random.Random, adviser: str | None
+        self, start: Record, opponent: Agent, seat: int, rng: random.Random, adviser: str | None
     ) -> None:
-        self._game, self._position = start.game, start
-        self._opponent, self._seat, self._rng = opponent.seated(1), seat, rng
-        self._adviser_spec = adviser
-        self._forfeit: tuple[int, str] | None = None
-        self._console = output.console()
+        self._game, self._opponent = start.position.game, opponent.seated(1)
+        self._seat, self._rng, self._adviser_spec = seat, rng, adviser
+        self._players = tuple(
+            "you" if each == seat else str(self._opponent) for each in range(self._game.seats)
+        )
+        self._console, self._notices = output.console(), start.notices
+        # A saved game that is still open goes on, even if a player had resigned it.
+        is_open = not start.position.is_over
+        open_game = replace(start, players=self._players, forfeit=None, result="", dead=None)
+        self._record = open_game if is_open else start
 
-    def run(self, record: Path | None = None) -> None:
-        """Play until the game ends or the user leaves, saving it in `record` after every move."""
-        if record:
-            write_new(record, format_record(self._record(), record.suffix))
+    def run(self, path: Path | None = None) -> None:
+        """Play until the game ends or the user leaves, saving it in `path` after every move."""
+        if path:
+            write_new(path, format_record(self._record, path.suffix))
+        for notice in self._notices:
+            self._say(notice)
         if self._seat >= 0:
             self._say("You are ", board.mark(self._seat), f", against {self._opponent}. {HELP}")
         goes_on = True
         while goes_on:
             goes_on = self._take_turn()
-            if record:
-                write_atomically(record, format_record(self._record(), record.suffix))
+            if path:
+                write_atomically(path, format_record(self._record, path.suffix))
 
-    def _record(self) -> Record:
-        seats = range(self._game.seats)
-        players = tuple("you" if seat == self._seat else str(self._opponent) for seat in seats)
-        return Record(self._position, players, self._forfeit)
+    @property
+    def _position(self) -> Position:
+        return self._record.position
+
+    def _go_to(self, position: Position) -> None:
+        self._record = replace(self._record.continued(position), players=self._players)
 
     def _take_turn(self) -> bool:
         """Returns False when it is time to stop."""
         position = self._position
-        if position.outcome is not None:
-            self._show_board()
-            self._say(board.result(position.outcome), f" Moves: {' '.join(position.moves)}")
-            return self._seat >= 0 and sys.stdin.isatty() and self._ask("undo, or Enter to leave> ")
+        if position.is_over:
+            self._show_result()
+            if self._seat < 0 or not sys.stdin.isatty():
+                return False
+            self._say(self._help)
+            return self._ask("> ")
+        if self._record.forfeit:
+            seat, reason = self._record.forfeit
+            self._say(board.mark(seat), f" {reason}, and loses.")
+            if self._game.seats == 2:
+                self._tell_user([-1 if each == seat else 1 for each in range(2)])
+            return False
         if position.seat == CHANCE:
             action = position.random_action(self._rng)
             self._say(f"Chance: {position.name(action)}")
-            self._position = position.play(action)
+            self._go_to(position.play(action))
         elif position.must_pass:
             self._say(board.mark(position.seat), " has to pass.")
-            self._position = position.play(position.legal[0])
+            self._go_to(position.play(position.legal[0]))
         elif position.seat == self._seat:
             self._show_board()
             return self._ask("Your move> ")
         else:
             self._move_for_agent()
-        return self._forfeit is None
+        return True
 
     def _move_for_agent(self) -> None:
         position = self._position
@@ -94,45 +122,93 @@ class TerminalGame:
         try:
             analysis = self._opponent.analyze(position, self._rng.getrandbits(62))
         except Forfeit as forfeit:
-            self._forfeit = position.seat, forfeit.reason
-            self._say(board.mark(position.seat), f" {forfeit.reason}, and loses.")
+            self._record = replace(self._record, forfeit=(position.seat, forfeit.reason))
             return
         view = _view(analysis, "It") if self._opponent.has_opinions else ""
         self._say(board.mark(position.seat), f" plays {analysis.best}. {view}")
-        self._position = position.play(position.parse(analysis.best or ""))
+        self._go_to(position.play(position.parse(analysis.best or "")))
+
+    def _show_result(self) -> None:
+        position, count, outcome = self._position, self._record.count, self._record.outcome
+        assert outcome is not None
+        self._show_board()
+        if count:
+            self._say(f"Dead stones: {' '.join(count.dead_names) or 'none'}.")
+            self._say(f"Stones and territory: {count}")
+        elif (points := self._game.seat_points(position.state)) is not None:
+            each = (Text.assemble(board.mark(s), f" {p:.12g}") for s, p in enumerate(points))
+            self._say("Points: ", Text(", ").join(each), ".")
+        self._say(board.result(outcome), f" Moves: {' '.join(position.moves)}")
+        self._tell_user(outcome)
+
+    def _tell_user(self, outcome: Sequence[float]) -> None:
+        """Say whether the user won. Where all seats fare alike, nobody did."""
+        if self._seat >= 0 and len(set(outcome)) > 1:
+            self._say("You win!" if outcome[self._seat] == max(outcome) else "You lose.")
+
+    @property
+    def _help(self) -> str:
+        return (
+            HELP_AT_COUNT if self._record.count else HELP_AT_END if self._position.is_over else HELP
+        )
 
     def _ask(self, prompt: str) -> bool:
-        """Take commands until the position changes. Returns False if the user leaves."""
-        position = self._position
-        while self._position is position:
+        """Take commands until the game changes. Returns False if the user leaves."""
+        record, position = self._record, self._position
+        while self._record is record:
             try:
                 text = input(prompt).strip()
             except EOFError:
                 self._say()
                 return False
             try:
-                self._position = position.play(position.parse(text))
+                action = position.parse(text)
             except AzeroError as error:  # a move's name comes before a command's
                 command = text.casefold()
                 if command in ("quit", "q", "exit") or (position.is_over and not command):
                     return False
-                if command in ("undo", "u"):
-                    self._undo()
-                elif command in ("hint", "h") and not position.is_over:
-                    self._hint()
-                else:
-                    self._say(HELP if command in ("help", "?", "") else f"{error}. {HELP}")
+                self._obey(command.split(), error)
+            else:
+                self._go_to(position.play(action))
         return True
+
+    def _obey(self, command: list[str], refusal: AzeroError) -> None:
+        """`refusal` says why the command is no move."""
+        position, count = self._position, self._record.count
+        match command:
+            case ["undo" | "u"]:
+                self._undo()
+            case ["hint" | "h"] if not position.is_over:
+                self._hint()
+            case ["resign"] if not position.is_over:
+                self._record = replace(self._record, forfeit=(self._seat, RESIGNED))
+            case ["resume"] if count:
+                self._go_to(scoring.resume(position))
+            case ["dead" | "alive" as status, *stones] if count and stones:
+                self._correct(count, stones, is_dead=status == "dead")
+            case ["help" | "?"] | []:
+                self._say(self._help)
+            case _:
+                self._say(f"{refusal}. {self._help}")
+
+    def _correct(self, count: scoring.Count, stones: list[str], is_dead: bool) -> None:
+        for name in stones:
+            if (cell := count.stone_at(name)) is None:
+                self._say(f"There is no stone on {name.upper()}.")
+                return
+            if (cell in count.dead) != is_dead:
+                count = count.toggled(cell)
+        self._record = replace(self._record, dead=count.dead, result="", forfeit=None)
 
     def _undo(self) -> None:
         """Go back to the user's last move."""
         turns = (
             before
-            for before, _ in self._position.retrace()
-            if before.seat == self._seat and not before.must_pass
+            for before, after in pairwise(self._position.path())
+            if after.action is not None and before.seat == self._seat and not before.must_pass
         )
-        if earlier := next(turns, None):
-            self._position = earlier
+        if earlier := list(turns):
+            self._go_to(earlier[-1])
         else:
             self._say("There is no move of yours to undo.")
 

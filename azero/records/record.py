@@ -93,11 +93,19 @@ class Record:
         """This record with another last position, and without what it said about the old end."""
         if position is self.position:
             return self
-        shared = sum(a is b for a, b in zip(position.path(), self.position.path(), strict=False))
-        comments = {ply: text for ply, text in self.comments.items() if ply < shared}
+        comments = self.comments
+        if comments:  # those about positions that are no longer in the game go
+            paths = zip(position.path(), self.position.path(), strict=False)
+            shared = sum(new is old for new, old in paths)
+            comments = {ply: text for ply, text in comments.items() if ply < shared}
         return replace(
             self, position=position, comments=comments, forfeit=None, result="", dead=None
         )
+
+    @property
+    def length(self) -> int:
+        """The number of moves, not counting set-ups."""
+        return sum(position.action is not None for position in self.position.path())
 
     def at(self, moves: int) -> Position:
         """The position after so many of the moves, with whatever was set up before the next."""

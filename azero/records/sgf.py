@@ -279,7 +279,7 @@ def _root(record: Record) -> Node:
     root |= {name: value for name, value in record.tags.items() if KEPT.fullmatch(name)}
     root |= {"FF": "4", "CA": "UTF-8", "AP": APPLICATION, "GM": kind.number}
     root |= {"SZ": str(math.isqrt(len(cells))), "RE": _result(record)}
-    root |= zip(("PB", "PW"), record.players, strict=False)
+    root.update(zip(("PB", "PW"), record.players, strict=False))
     return {name: [value] for name, value in root.items() if value}
 
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from azero.errors import AzeroError
-from azero.game.contract import EMPTY, MARKS, Game
+from azero.game.contract import MARKS, Game
 from azero.game.position import Position
 from azero.game.registry import load_game
 from azero.records.record import Record, as_recorded, format_outcome, pick_game
-from azero.scoring import is_go
+from azero.scoring import Count, is_go
 from azero.specs import defaults_of, format_spec, parse_spec, split_spec
 
 NO_STONES = "none"
@@ -57,13 +57,13 @@ def parse_moves(text: str, game: str | Game[Any], number: int) -> Record:
 
 
 def _stones(position: Position, names: str) -> frozenset[int]:
-    grid, cells = position.game.grid, position.game.cells(position.state)
-    assert grid is not None
-    stones = {grid.cell_name(c).lower(): c for c, holder in enumerate(cells) if holder != EMPTY}
-    words = [word for word in names.lower().replace(",", " ").split() if word != NO_STONES]
-    if stray := next((word for word in words if word not in stones), None):
-        raise AzeroError(f"its dead line names {stray[:20]!r}, where there is no stone")
-    return frozenset(stones[word] for word in words)
+    """The cells that a `# dead:` line names."""
+    cells = set()
+    for name in names.replace(",", " ").split() if names.lower() != NO_STONES else ():
+        if (cell := Count(position).stone_at(name)) is None:
+            raise AzeroError(f"its dead line names {name[:20]!r}, where there is no stone")
+        cells.add(cell)
+    return frozenset(cells)
 
 
 def format_moves(record: Record) -> str:

@@ -62,6 +62,13 @@ class Count:
         assert grid is not None
         return [grid.cell_name(cell) for cell in sorted(self.dead)]
 
+    def stone_at(self, name: str) -> int | None:
+        """The cell that has this name, in either case, if a stone is on it."""
+        grid = self.position.game.grid
+        assert grid is not None
+        stones = (cell for cell, holder in enumerate(self._cells) if holder != EMPTY)
+        return next((cell for cell in stones if grid.cell_name(cell).lower() == name.lower()), None)
+
     def toggled(self, cell: int) -> "Count":
         """The count in which the chain on `cell` is dead if it lived, and lives if it was dead."""
         if not 0 <= cell < len(self._cells) or self._cells[cell] == EMPTY:
