@@ -1,4 +1,4 @@
-"""What every agent is."""
+"""The interface of an agent, and what it reports about a position."""
 
 import math
 import random
@@ -7,8 +7,9 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import NamedTuple
+
+import numpy as np
 
 from azero.errors import AzeroError, Forfeit
 from azero.game.position import Position
@@ -96,25 +97,25 @@ class Agent(ABC):
     def ponder(
         self, position: Position, seed: int | None = 0, interval: float = 0.1
     ) -> Iterator[Analysis]:
-        """As `analyze`, whose answer comes last. An agent that can also gives what it thinks so
-        far, every `interval` seconds. To stop it, ask for no more."""
+        """Yields the result of `analyze` last. Some agents also yield their analysis so far,
+        every `interval` seconds. To stop the search, stop iterating."""
         yield self.analyze(position, seed)
 
     @property
     def has_opinions(self) -> bool:
-        """Whether its analyses hold real values."""
+        """Whether its analyses hold estimated values, and not just 0."""
         return type(self).analyze is not Agent.analyze
 
     def seated(self, boards: int) -> "Agent":
-        """This agent, remembering no earlier game, ready to play on so many boards."""
+        """A copy that remembers no earlier game, and can play `boards` games at once."""
         return self
 
     def with_budget(self, budget: Budget) -> "Agent":
-        """This agent with another budget, if it has one. They share their memory of the game."""
+        """This agent with another budget, if it has one. The two share their tree or table."""
         return self
 
     def varied(self) -> "Agent":
-        """This agent, made to play different games from one position if it would not by itself."""
+        """This agent, changed if need be so that different seeds give different games."""
         return self if self.is_deterministic is False else RandomOpening(self)
 
     def __str__(self) -> str:
@@ -156,6 +157,6 @@ def resolve_seed(seed: object) -> int:
         return seed % 2**63
     if seed is None:
         return secrets.randbits(63)
-    if isinstance(seed, Real) and seed % 1 == 0:
-        return math.floor(seed) % 2**63
+    if isinstance(seed, int | float | np.integer | np.floating) and seed % 1 == 0:
+        return int(seed) % 2**63
     raise AzeroError(f"the seed must be a whole number or None, not {seed!r}")

@@ -12,27 +12,30 @@ from azero.search.settings import Budget
 
 
 class BudgetedAgent(Agent):
-    """Compiled code checks nothing, so the working memory serves one thread at a time, and it
-    holds addresses, so a copy or a pickle of the agent gets its own."""
+    """An agent with a budget, and with arrays that its compiled code works in.
+
+    A lock lets one thread use the arrays at a time. They hold memory addresses, so they are not
+    copied or pickled with the agent: the copy allocates its own.
+    """
 
     parallel = True
     working_memory: ClassVar[tuple[str, ...]]
-    """The names of the attributes that hold it."""
+    """The names of the attributes that hold the arrays."""
 
     def __init__(self, game: Game[Any], budget: Budget) -> None:
         self.game, self.budget = game, budget
-        self._alike = game
+        self._checked_game = game
         """The last game object that was found to have the same rules."""
-        self._sit_down()
+        self._allocate()
 
     def require_turn(self, position: Position) -> None:
         """Refuse a position of another game, whose state our rules would misread."""
         game = position.game
-        if game is not self.game and game is not self._alike:
-            if not _are_alike(game, self.game):
+        if game is not self.game and game is not self._checked_game:
+            if not _have_same_rules(game, self.game):
                 other = "other rules of it" if game.spec == self.game.spec else self.game.spec
                 raise OtherGame(f"{self} cannot play {game.spec}: it was loaded for {other}")
-            self._alike = game
+            self._checked_game = game
         position.require_choice()
 
     def with_budget(self, budget: Budget) -> Self:
@@ -46,13 +49,14 @@ class BudgetedAgent(Agent):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._sit_down()
+        self._allocate()
 
-    def _sit_down(self) -> None:
+    def _allocate(self) -> None:
+        """Make what a copy does not share with its original."""
         self.lock = threading.RLock()
 
 
-def _are_alike(one: Game[Any], other: Game[Any]) -> bool:
+def _have_same_rules(one: Game[Any], other: Game[Any]) -> bool:
     if type(one) is not type(other):
         return False
     if "options" in vars(one) and "options" in vars(other):  # as `load_game` sets them

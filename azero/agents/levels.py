@@ -61,7 +61,7 @@ def choose_budget(
 
 
 def _has_network(game: Game[Any]) -> bool:
-    """A designer who has just changed the rules wants to play them, trained or not."""
+    """Whether a network fits the game. One that was trained on older rules counts as none."""
     if (path := find_checkpoint(game)) is None or game.source is None:
         return path is not None
     key = type(game), game.spec, path.resolve(), (path / LATEST).stat().st_mtime_ns

@@ -41,9 +41,9 @@ from azero.search.view import Branch, Node, SearchTree, expected_line
 from azero.specs import checked
 
 MATCH_BYTES = 128 * 2**20
-"""An agent plays no more games at once than their trees fit in this."""
+"""An agent plays as many games at once as their trees fit in this."""
 LONGEST_LINE = 20
-VARIETY = 0.25
+ROOT_NOISE = 0.25
 """The root noise of an agent that must not repeat itself."""
 FEW_SIMULATIONS = 10
 """With fewer, root noise seldom changes the move, so a varied agent draws from its policy."""
@@ -72,13 +72,13 @@ class SearchAgent(BudgetedAgent):
         self.temperature, self.random_moves = temperature, random_moves
         self.evaluator, self.settings = evaluator, settings
         self._nodes, self._cache, self._trees = nodes, cache, 1
-        # With a time limit this comes to one board, so each move has a core to itself.
-        fitting = MATCH_BYTES // (node_bytes(game) * (2 * budget.simulations + 16))
-        self.boards = max(1, min(Agent.boards, fitting))
+        # A time limit allows so many simulations that this is 1, and each move gets a whole core.
+        affordable = MATCH_BYTES // (node_bytes(game) * (2 * budget.simulations + 16))
+        self.boards = max(1, min(Agent.boards, affordable))
 
     @cached_property
     def search(self) -> Search:
-        # Many trees fill a batch by themselves. Only a lone one needs virtual loss.
+        # Many trees fill a batch by themselves. Only a single tree needs virtual loss.
         settings = self.settings if self._trees == 1 else self.settings._replace(leaves=1)
         return Search(
             self.game,
@@ -100,7 +100,7 @@ class SearchAgent(BudgetedAgent):
     def is_deterministic(self) -> bool:
         if self.temperature or self.random_moves or self.settings.noise:
             return False
-        if self.settings.select in (PUCT, GUMBEL):  # only rollouts can sway a second simulation
+        if self.settings.select in (PUCT, GUMBEL):  # these draw nothing, though rollouts do
             return self.evaluator is not None or self.budget.simulations < 2
         return self.budget.simulations == 0
 
@@ -108,7 +108,7 @@ class SearchAgent(BudgetedAgent):
         if not self.is_deterministic:
             return self
         agent = copy.copy(self)
-        agent.settings = self.settings._replace(noise=VARIETY)
+        agent.settings = self.settings._replace(noise=ROOT_NOISE)
         if self.budget.simulations < FEW_SIMULATIONS:
             agent.temperature = 1.0
         return agent
@@ -125,7 +125,7 @@ class SearchAgent(BudgetedAgent):
                 self.search.run()
             else:
                 for turn in turns:
-                    list(self._think(turn, math.inf))
+                    list(self._spend_budget(turn, math.inf))
             results = self.search.conclude_all([turn.board for turn in turns])
             return [self._move(turn, best) for turn, (best, _) in zip(turns, results, strict=True)]
 
@@ -137,13 +137,13 @@ class SearchAgent(BudgetedAgent):
         self, position: Position, seed: int | None = 0, interval: float = 0.1
     ) -> Iterator[Analysis]:
         self.require_turn(position)
-        thoughts = self._thoughts(Turn(0, position, resolve_seed(seed)), interval)
+        analyses = self._analyses(Turn(0, position, resolve_seed(seed)), interval)
         while True:
-            with self.lock:  # but not while the caller has a thought, which may be its last
-                thought = next(thoughts, None)
-            if thought is None:
+            with self.lock:  # not held across the yield, since the caller may never resume
+                analysis = next(analyses, None)
+            if analysis is None:
                 return
-            yield thought
+            yield analysis
 
     def tree(self) -> SearchTree:
         """What the latest search found."""
@@ -167,9 +167,9 @@ class SearchAgent(BudgetedAgent):
         policy = self.search.policy(turn.board, self.temperature)
         return rng.choices(list(policy), list(policy.values()))[0]
 
-    def _thoughts(self, turn: Turn, interval: float) -> Iterator[Analysis]:
+    def _analyses(self, turn: Turn, interval: float) -> Iterator[Analysis]:
         search, position, started = self.search, turn.position, time.perf_counter()
-        for simulations in self._think(turn, interval):
+        for simulations in self._spend_budget(turn, interval):
             seconds = time.perf_counter() - started
             (best, value), rows = search.conclude(0), search.rows(0)
             best = self._move(turn, best)
@@ -178,8 +178,8 @@ class SearchAgent(BudgetedAgent):
             line = tuple(node.move for node in islice(expected_line(root, best), LONGEST_LINE))
             yield Analysis(name, value, moves, simulations, seconds, root.proven, line or (name,))
 
-    def _think(self, turn: Turn, interval: float) -> Iterator[int]:
-        """Spend the budget. Gives the simulations so far after each `interval`, and at the end."""
+    def _spend_budget(self, turn: Turn, interval: float) -> Iterator[int]:
+        """Spend the budget. Yields the simulations so far after each `interval`, and at the end."""
         search, budget, board = self.search, self.budget, turn.board
         started, deadline, total = time.perf_counter(), budget.deadline(), 0
         # Sequential halving must know its number of simulations in advance. Under a time limit it
@@ -203,11 +203,11 @@ class SearchAgent(BudgetedAgent):
                 stop_if_abandoned()
             total += (done := search.simulations(board))
             now = time.perf_counter()
-            fitting = min(total * (deadline - now) / (now - started), budget.simulations - total)
-            if not is_repeated or done < planned or fitting <= max(total // 4, 1):
+            affordable = min(total * (deadline - now) / (now - started), budget.simulations - total)
+            if not is_repeated or done < planned or affordable <= max(total // 4, 1):
                 yield total
                 return
-            planned = int(min(fitting, 8 * total))
+            planned = int(min(affordable, 8 * total))
 
 
 class AlphaZero(SearchAgent):

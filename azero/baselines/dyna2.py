@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from azero.baselines.patterns import (
-    LINE,
+    HISTORY,
     SLOTS,
     START,
     Memories,
@@ -34,7 +34,7 @@ Horizon = Annotated[int, Field(ge=1, le=MAX_MOVES)]
 
 SEARCH = Sarsa(alpha=0.2, trace=0.5, epsilon=0.1, horizon=8)
 SELFPLAY = Sarsa(alpha=0.1, trace=0.5, epsilon=0.1, horizon=MAX_MOVES)
-QUICK_LESSON = 10**8
+BRIEF_TRAINING = 10**8
 """Without a trained long-term memory, one is learned from about this many features seen."""
 MEMORY = "patterns"
 """The name of the long-term memory among a checkpoint's weights."""
@@ -76,7 +76,7 @@ class TDSearch(Planner):
         if not any(before is self._last for before, _ in position.retrace()):
             memories.learned[:] = 0  # another game
         self._last = position
-        self._store.put(START, LINE, position)
+        self._store.put(START, HISTORY, position)
         memories.stream[0], memories.visits[:] = seed, 0
         episodes = self.budget.spend(
             lambda count: learn_episodes(memories, states, self._sarsa, position.ply, count),
@@ -110,7 +110,7 @@ def dyna2(
         ):
             raise AzeroError(f"{path} is a damaged checkpoint")
     else:
-        long_term = _quick_lesson(game)
+        long_term = _train_briefly(game)
     return TDSearch(
         game,
         long_term,
@@ -130,7 +130,7 @@ class Practice:
         self.long_term = empty_memory(game)
         self._memories = Memories.of(game, empty_memory(game), self.long_term, game.max_moves)
         self._store, self._pace = StateStore(game, SLOTS), Pace()
-        self._store.put(START, LINE, Position(game))
+        self._store.put(START, HISTORY, Position(game))
         self.features = len(self._memories.corners)
         precompile(learn_episodes, self._memories, self._store.states, SELFPLAY, 0, 0)
 
@@ -147,7 +147,7 @@ class Practice:
         return games, positions, sum(loss for _, loss in tallies) / max(positions, 1)
 
 
-def _quick_lesson(game: Game[Any]) -> Array:
+def _train_briefly(game: Game[Any]) -> Array:
     logging.getLogger("azero").warning(
         "dyna2 has no trained long-term memory for %s, so it learns one from a few games. "
         "For a better one, run azero train with --agent dyna2.",
@@ -155,6 +155,6 @@ def _quick_lesson(game: Game[Any]) -> Array:
     )
     practice, seen, width = Practice(game), 0, len(Position(game).legal)
     cost = width * max(practice.features, 100) * (1 if isinstance(game, CompiledGame) else 30)
-    while seen < QUICK_LESSON:
+    while seen < BRIEF_TRAINING:
         seen += cost * (1 + practice.play(SELFPLAY, Budget(4), seed=seen)[1])
     return practice.long_term

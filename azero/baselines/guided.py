@@ -1,4 +1,4 @@
-"""Flat rollouts whose moves are drawn from a network's policy, many games in step."""
+"""Flat rollouts whose moves are drawn from a network's policy, many games in one batch."""
 
 import math
 import time
@@ -18,16 +18,16 @@ from azero.jit.random import gumbel
 from azero.parallel.threads import stop_if_abandoned
 from azero.search.settings import Budget
 
-AT_ONCE = 256
-FIRST_TIMED = 16
-WALKER = np.dtype(
-    [("line", "i8"), ("ply", "i8"), ("seat", "i8"), ("action", "i8"), ("choice", "i8")]
+BATCH = 256
+FIRST_TIMED_BATCH = 16
+EPISODE = np.dtype(
+    [("number", "i8"), ("ply", "i8"), ("seat", "i8"), ("action", "i8"), ("choice", "i8")]
 )
 
 
 class Rollouts(NamedTuple):
-    walkers: Array  # WALKER [AT_ONCE]: the games still going, first; `action` is the next to play
-    observations: Array  # float32 [AT_ONCE, observation size], in the order of the walkers
+    episodes: Array  # EPISODE [BATCH]: the unfinished ones come first; `action` is the next to play
+    observations: Array  # float32 [BATCH, observation size], in the order of the episodes
     totals: Array  # float64 [actions]: of the outcomes after each legal action, for its mover
     stream: Array
 
@@ -41,10 +41,10 @@ class GuidedRollouts(Planner):
 
     def prepare(self) -> None:
         game = self.game
-        self._store = StateStore(game, AT_ONCE, AT_ONCE)
+        self._store = StateStore(game, BATCH, BATCH)
         self._work = Rollouts(
-            np.zeros(AT_ONCE, WALKER),
-            np.zeros((AT_ONCE, math.prod(game.observation_shape)), np.float32),
+            np.zeros(BATCH, EPISODE),
+            np.zeros((BATCH, math.prod(game.observation_shape)), np.float32),
             np.zeros(game.actions),
             np.zeros(1, np.uint64),
         )
@@ -54,11 +54,14 @@ class GuidedRollouts(Planner):
     def plan(self, position: Position, seed: int) -> Plan:
         budget, width, started = self.budget, len(position.legal), time.perf_counter()
         self._work.totals[:], self._work.stream[0] = 0, seed
-        done, count = 0, min(budget.simulations, AT_ONCE if budget.seconds is None else FIRST_TIMED)
+        done, count = (
+            0,
+            min(budget.simulations, BATCH if budget.seconds is None else FIRST_TIMED_BATCH),
+        )
         while count > 0:
             self._play_out(position, np.arange(done, done + count) % width)
             done += count
-            count = min(AT_ONCE, budget.simulations - done)
+            count = min(BATCH, budget.simulations - done)
             if budget.seconds is not None:
                 fitting = int(done * (budget.seconds / (time.perf_counter() - started) - 1))
                 count = min(count, max(fitting, budget.min_simulations - done))
@@ -68,9 +71,15 @@ class GuidedRollouts(Planner):
 
     def _play_out(self, position: Position, choices: Array) -> None:
         work, states = self._work, self._store.states
-        for line, choice in enumerate(choices):
-            self._store.put(FIRST_FREE + line, line, position)
-            work.walkers[line] = line, position.ply, position.seat, position.legal[choice], choice
+        for number, choice in enumerate(choices):
+            self._store.put(FIRST_FREE + number, number, position)
+            work.episodes[number] = (
+                number,
+                position.ply,
+                position.seat,
+                position.legal[choice],
+                choice,
+            )
         count = len(choices)
         while count := advance(work, states, count, position.seat):
             observations = work.observations[:count].reshape(count, *self.game.observation_shape)
@@ -80,21 +89,21 @@ class GuidedRollouts(Planner):
 
 @kernel
 def advance(work: Rollouts, states: States, count: int, mover: int) -> int:
-    """Play each walker's action. Returns how many games go on, having observed each."""
+    """Play each episode's action. Returns how many games go on, having observed each."""
     kept = 0
     for index in range(count):
-        walker = work.walkers[index]
-        slot = FIRST_FREE + walker.line
-        slots.play(states, slot, walker.action, slot)
-        walker.seat, walker.ply = slots.pass_chance(
-            states, slot, walker.line, walker.ply + 1, work.stream
+        episode = work.episodes[index]
+        slot = FIRST_FREE + episode.number
+        slots.play(states, slot, episode.action, slot)
+        episode.seat, episode.ply = slots.pass_chance(
+            states, slot, episode.number, episode.ply + 1, work.stream
         )
-        if walker.seat == OVER:
+        if episode.seat == OVER:
             slots.outcome(states, slot)
-            work.totals[walker.choice] += states.values[mover]
+            work.totals[episode.choice] += states.values[mover]
         else:
             slots.observe(states, slot, work.observations[kept])
-            work.walkers[kept] = walker
+            work.episodes[kept] = episode
             kept += 1
     return kept
 
@@ -103,10 +112,12 @@ def advance(work: Rollouts, states: States, count: int, mover: int) -> int:
 def draw_actions(work: Rollouts, states: States, logits: Array) -> None:
     """The greatest logit plus Gumbel noise is a draw from the softmax of the legal actions."""
     for index in range(len(logits)):
-        walker, best = work.walkers[index], -math.inf
-        count = slots.legal(states, FIRST_FREE + walker.line, walker.seat, walker.line, walker.ply)
-        walker.action = states.actions[0]
+        episode, best = work.episodes[index], -math.inf
+        count = slots.legal(
+            states, FIRST_FREE + episode.number, episode.seat, episode.number, episode.ply
+        )
+        episode.action = states.actions[0]
         for action in states.actions[:count]:
             score = logits[index, action] + gumbel(work.stream)
             if score > best:
-                walker.action, best = action, score
+                episode.action, best = action, score

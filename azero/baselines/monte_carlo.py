@@ -9,7 +9,7 @@ import numpy as np
 from azero.agents.levels import LevelName, choose_budget
 from azero.baselines.guided import GuidedRollouts
 from azero.baselines.planner import Plan, Planner, plan_from_means
-from azero.baselines.table import LINE, MAX_STATES, SLOTS, START, Control, Table, run_episodes
+from azero.baselines.table import HISTORY, MAX_STATES, SLOTS, START, Control, Table, run_episodes
 from azero.evaluators.loading import trained_evaluator
 from azero.game.contract import Game
 from azero.game.position import Position
@@ -44,13 +44,13 @@ class TableAgent(Planner):
         keep: bool = False,
     ) -> None:
         self._control, self._final = control, final
-        self._kept = Table.holding(MAX_STATES, game.actions, game.max_moves) if keep else None
+        self._kept = Table.allocate(MAX_STATES, game.actions, game.max_moves) if keep else None
         super().__init__(game, budget)
         if keep:  # its copies share the table, and each game learns from those before it
             self.parallel, self.boards = False, 1
 
     def prepare(self) -> None:
-        self._store, self.table = StateStore(self.game, SLOTS), Table.holding(1, 1, 1)
+        self._store, self.table = StateStore(self.game, SLOTS), Table.allocate(1, 1, 1)
         stream = np.zeros(1, np.uint64)
         precompile(run_episodes, self.table, self._store.states, self._control, 0, stream, 0)
 
@@ -59,8 +59,8 @@ class TableAgent(Planner):
         seconds = math.inf if budget.seconds is None else budget.seconds
         expected = min(budget.simulations, seconds * FASTEST_RATE)
         size = 1 if self._control.depth == 1 else int(expected) + 1
-        self.table = table = self._kept or Table.holding(size, game.actions, game.max_moves)
-        self._store.put(START, LINE, position)
+        self.table = table = self._kept or Table.allocate(size, game.actions, game.max_moves)
+        self._store.put(START, HISTORY, position)
         stream = np.array([seed], np.uint64)
 
         def run(count: int) -> int:
@@ -71,7 +71,7 @@ class TableAgent(Planner):
         is_full = 2 * (table.used["entries"] + 1) >= len(table.entries) or (
             table.used["pairs"] + game.actions > len(table.pairs)
         )
-        if self._kept and is_full:  # it must have room for the start, so it begins again
+        if self._kept and is_full:  # clear it, since the start needs an entry
             table.entries[:], table.pairs[:] = 0, 0
             table.used["entries"] = table.used["pairs"] = 0
         if not table.entries[place := run(0)]["width"]:

@@ -18,18 +18,19 @@ from azero.jit.random import below, scramble, uniform
 from azero.search.select import select_by_value
 from azero.search.settings import EPSILON_GREEDY
 
-START, WALKER, AFTER, ROLLED = range(FIRST_FREE, FIRST_FREE + 4)
-SLOTS, LINE = 4, 0
+START, CURRENT, AFTER, ROLLED = range(FIRST_FREE, FIRST_FREE + 4)
+"""The slots of the start, the episode's state, that after an action, and that after chance."""
+SLOTS, HISTORY = 4, 0
 BITS = 17
 SIDES = 3
 LEVELS = np.float32(4)
-"""Numbers in the observation are told apart in steps of one part in this many."""
+"""Each number of the observation is read as int(number * this)."""
 ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Sarsa(NamedTuple):
     alpha: float
-    """The step size, which the features of a state share."""
+    """The step size. Each feature's weight moves by alpha * error / number of features."""
     trace: float
     """Lambda."""
     epsilon: float
@@ -38,7 +39,7 @@ class Sarsa(NamedTuple):
 
 
 class Memories(NamedTuple):
-    """Values are the sum of two memories, of which one is being learned."""
+    """value = tanh(sum over the features of fixed + learned). Only `learned` changes."""
 
     fixed: Array  # float32 [2**BITS, seats]
     learned: Array
@@ -48,7 +49,7 @@ class Memories(NamedTuple):
     shown: int  # how much of the observation is read
     features: Array  # int32 [horizon + 2, features]: of each state of the episode; then scratch
     estimates: Array  # float64 [horizon + 2, seats]
-    actions: Array  # int32 [2, actions]: of the walker, and of chance after it
+    actions: Array  # int32 [2, actions]: of the current state, and of chance after one
     values: Array  # float64 [2, actions]: of those actions, and the probabilities of those outcomes
     visits: Array  # int64 [actions]: how many episodes began with each legal action
     stream: Array
@@ -116,20 +117,20 @@ def learn_episodes(
 @kernel
 def value_start(memories: Memories, states: States, ply: int) -> None:
     """Write the value of each legal action of the start to the first row of `memories.values`."""
-    slots.copy(states, START, WALKER)
-    seat = slots.to_move(states, WALKER, ply)
-    value_actions(memories, states, seat, slots.legal(states, WALKER, seat, LINE, ply), ply)
+    slots.copy(states, START, CURRENT)
+    seat = slots.to_move(states, CURRENT, ply)
+    value_actions(memories, states, seat, slots.legal(states, CURRENT, seat, HISTORY, ply), ply)
 
 
 @inline
 def play_episode(memories: Memories, states: States, sarsa: Sarsa, ply: int) -> int:
     """Leaves the outcome in `states.values`, and returns the number of states to learn from."""
     stream = memories.stream
-    slots.copy(states, START, WALKER)
-    seat, ply = slots.pass_chance(states, WALKER, LINE, ply, stream)
+    slots.copy(states, START, CURRENT)
+    seat, ply = slots.pass_chance(states, CURRENT, HISTORY, ply, stream)
     length = 0
     while seat != OVER and length < sarsa.horizon:
-        count = slots.legal(states, WALKER, seat, LINE, ply)
+        count = slots.legal(states, CURRENT, seat, HISTORY, ply)
         if uniform(stream) < sarsa.epsilon:
             choice = below(stream, count)
             action = states.actions[choice]
@@ -138,34 +139,34 @@ def play_episode(memories: Memories, states: States, sarsa: Sarsa, ply: int) -> 
             choice = select_by_value(memories.values[0, :count], EPSILON_GREEDY, 0.0, stream)
             action = memories.actions[0, choice]
         memories.visits[choice] += length == 0
-        slots.play(states, WALKER, action, WALKER)
-        seat, ply = slots.pass_chance(states, WALKER, LINE, ply + 1, stream)
+        slots.play(states, CURRENT, action, CURRENT)
+        seat, ply = slots.pass_chance(states, CURRENT, HISTORY, ply + 1, stream)
         if seat != OVER:
-            find_features(memories, states, WALKER, seat, memories.features[length])
+            find_features(memories, states, CURRENT, seat, memories.features[length])
             for each in range(len(states.values)):
                 memories.estimates[length, each] = estimate(
                     memories, memories.features[length], each
                 )
             length += 1
     if seat == OVER:
-        slots.outcome(states, WALKER)
+        slots.outcome(states, CURRENT)
     else:
-        slots.rollout(states, WALKER, LINE, ply, stream)
+        slots.rollout(states, CURRENT, HISTORY, ply, stream)
     return length
 
 
 @inline
 def value_actions(memories: Memories, states: States, seat: int, count: int, ply: int) -> None:
-    """Value the walker's actions, just listed. Where chance follows, take its expectation."""
+    """Value the actions in `states.actions`. Where chance follows one, take the expectation."""
     actions, values = memories.actions, memories.values
     for index in range(count):
         actions[0, index] = states.actions[index]
     for index in range(count):
-        slots.play(states, WALKER, actions[0, index], AFTER)
+        slots.play(states, CURRENT, actions[0, index], AFTER)
         if slots.to_move(states, AFTER, ply + 1) != CHANCE:
             values[0, index] = value_of(memories, states, AFTER, seat, ply + 1)
             continue
-        outcomes, values[0, index] = slots.legal(states, AFTER, CHANCE, LINE, ply + 1), 0
+        outcomes, values[0, index] = slots.legal(states, AFTER, CHANCE, HISTORY, ply + 1), 0
         for each in range(outcomes):
             actions[1, each], values[1, each] = states.actions[each], states.chances[each]
         for each in range(outcomes):
@@ -175,7 +176,7 @@ def value_actions(memories: Memories, states: States, seat: int, count: int, ply
 
 @inline
 def value_of(memories: Memories, states: States, slot: int, seat: int, ply: int) -> float:
-    mover, _ = slots.pass_chance(states, slot, LINE, ply, memories.stream)
+    mover, _ = slots.pass_chance(states, slot, HISTORY, ply, memories.stream)
     if mover == OVER:
         slots.outcome(states, slot)
         return float(states.values[seat])

@@ -14,7 +14,7 @@ from azero.parallel.threads import Pace
 
 class Plan(NamedTuple):
     best: int
-    """An index into the position's legal actions, in whose order the next two are."""
+    """An index into `position.legal`. `values` and `visits` are in the same order."""
     values: Sequence[float | None]
     visits: Sequence[int]
     simulations: int
@@ -54,8 +54,8 @@ class Planner(BudgetedAgent):
         best = moves[plan.best]
         return Analysis(best.move, best.value or 0.0, moves, plan.simulations, seconds, plan.proven)
 
-    def _sit_down(self) -> None:
-        super()._sit_down()
+    def _allocate(self) -> None:
+        super()._allocate()
         self.pace = Pace()
         self.prepare()
 

@@ -1,6 +1,6 @@
 """A game as a model for `azero.tabular`, on the random stream that compiled code uses.
 
-With these, the plain planners, the compiled table and the tree all imagine the very same games.
+With it, the plain planners, the compiled table and the tree search simulate exactly the same games.
 """
 
 from collections.abc import Hashable, Sequence

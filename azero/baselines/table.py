@@ -1,7 +1,7 @@
 """Every-visit Monte Carlo control from one state: `azero.tabular.MonteCarloSearch`, compiled.
 
-It is the tree search with a table in the tree's place, and is kept apart from it on purpose: this
-is the textbook form, with no proofs and no priors.
+It works like the tree search, with a table in place of the tree. It is a separate program so that
+it can stay in the textbook's form, with no proofs and no priors.
 """
 
 import math
@@ -18,9 +18,9 @@ from azero.jit.random import below
 from azero.search.select import inverse_root, root_of_log, select_by_value
 from azero.search.settings import UCB1
 
-START, WALKER = FIRST_FREE, FIRST_FREE + 1
+START, CURRENT = FIRST_FREE, FIRST_FREE + 1
 """The slots of the state that is planned from, and of the state that an episode has reached."""
-SLOTS, LINE = 2, 0
+SLOTS, HISTORY = 2, 0  # HISTORY is the row of `States.history` in use
 MAX_STATES, MAX_PAIRS = 2**22, 2**25
 
 ENTRY = np.dtype([("key", "u8"), ("first", "i4"), ("width", "i4")])  # width 0: a free place
@@ -33,6 +33,7 @@ class Control(NamedTuple):
     select: int
     exploration: float
     by_path: bool
+    """Whether a state gets an entry for each path to it, as in a tree."""
     depth: int
     """The most choices that the table makes in an episode."""
 
@@ -45,7 +46,7 @@ class Table(NamedTuple):
     values: Array  # float64 [actions]: scratch
 
     @classmethod
-    def holding(cls, states: int, actions: int, max_moves: int) -> "Table":
+    def allocate(cls, states: int, actions: int, max_moves: int) -> "Table":
         """An empty table. Once it is full, episodes add no more states to it."""
         states = min(states, MAX_STATES)
         return cls(
@@ -71,7 +72,7 @@ def run_episodes(
             pair = table.pairs[step.pair]
             pair.visits += 1
             pair.value += (states.values[step.seat] - pair.value) / pair.visits
-    slots.copy(states, START, WALKER)
+    slots.copy(states, START, CURRENT)
     return find_entry(table, key_of(states, np.uint64(0), ply))
 
 
@@ -82,11 +83,11 @@ def sample_episode(table: Table, states: States, control: Control, ply: int, str
     Leaves the outcome in `states.values`, and returns the number of choices.
     """
     length, path = 0, np.uint64(0)
-    slots.copy(states, START, WALKER)
+    slots.copy(states, START, CURRENT)
     while True:
-        seat, ply = slots.pass_chance(states, WALKER, LINE, ply, stream)
+        seat, ply = slots.pass_chance(states, CURRENT, HISTORY, ply, stream)
         if seat == OVER:
-            slots.outcome(states, WALKER)
+            slots.outcome(states, CURRENT)
             return length
         if length == control.depth:
             break
@@ -97,11 +98,11 @@ def sample_episode(table: Table, states: States, control: Control, ply: int, str
             break
         pair = entry.first + choose(table, entry, control, stream)
         table.steps[length].pair, table.steps[length].seat = pair, seat
-        slots.play(states, WALKER, table.pairs[pair].action, WALKER)
+        slots.play(states, CURRENT, table.pairs[pair].action, CURRENT)
         if control.by_path:
             path = mix(key, table.pairs[pair].action)
         length, ply = length + 1, ply + 1
-    slots.rollout(states, WALKER, LINE, ply, stream)
+    slots.rollout(states, CURRENT, HISTORY, ply, stream)
     return length
 
 
@@ -136,8 +137,8 @@ def choose(table: Table, entry: Record, control: Control, stream: Array) -> int:
 
 @inline
 def key_of(states: States, path: np.uint64, ply: int) -> np.uint64:
-    """The key of the walker's state, when it is reached by `path`."""
-    key = mix(path, slots.key(states, WALKER))
+    """The key of the current state, when it is reached by `path`."""
+    key = mix(path, slots.key(states, CURRENT))
     if states.game.forbids:  # then one state can have different actions on different paths
         for action in states.actions[: legal_actions(states, ply)]:
             key = mix(key, action)
@@ -167,5 +168,5 @@ def add_state(table: Table, states: States, entry: Record, key: np.uint64, ply: 
 
 @inline
 def legal_actions(states: States, ply: int) -> int:
-    """List the actions of the seat that is to move in the walker's state."""
-    return slots.legal(states, WALKER, 0, LINE, ply)  # any seat will do: it is not chance
+    """List the actions of the seat that is to move in the current state."""
+    return slots.legal(states, CURRENT, 0, HISTORY, ply)  # any seat will do: it is not chance

@@ -15,7 +15,7 @@ from azero.optimize.choices import Choice, Choices
 from azero.optimize.ledger import Ledger, Loss, Result, S
 from azero.optimize.transforms import NAMED, Transform
 from azero.search import Search, Settings
-from azero.search.settings import MAX_SIMULATIONS
+from azero.search.settings import BEST_FINAL_STATE, BEST_STATE, MAX_SIMULATIONS, SCORES
 from azero.search.tree import NONE, ROOT
 from azero.search.view import Node, Rows, SearchTree
 
@@ -71,7 +71,8 @@ class Optimizer(Generic[S]):
             start, self._ledger, transform, max_children, leaves_only, step_by == "loss", self._rng
         )
         settings = Settings.of("ucb1", exploration, reuse=reuse)._replace(
-            unbounded=True, normalise=transform is None, may_stop=not leaves_only
+            values=SCORES._replace(adaptive=transform is None),
+            goal=BEST_FINAL_STATE if leaves_only else BEST_STATE,
         )
         self._search = Search(self._game, None, settings, simulations=self._simulations)
         self._position = Position(self._game)

@@ -1,9 +1,16 @@
-"""The one tree search: the short-term memory, local to a position.
+"""Monte Carlo tree search, shared by every searching agent, by self-play and by the optimiser.
 
-`tree` is the data, `simulate` the loop, `select` and `gumbel` the ways to pick an action,
-`solver` the proofs, `batch` and `cache` the way to a network, `root` what happens between moves,
-`result` what the search concludes, `driver` the Python object that runs it all, and `view` the
-tree for people.
+tree        The arrays that hold the trees
+simulate    One simulation: select, expand, evaluate, back up
+select      The selection rules: PUCT, UCB1, epsilon-greedy and softmax
+gumbel      Gumbel's selection at the root, and its policy target
+solver      Proofs of exact values
+batch       Evaluating leaves with a network, many at a time
+cache       Evaluations that are remembered
+root        Starting a search, reusing a subtree, and pruning
+result      The move, value and policy target of a finished search
+driver      `Search`, the Python object that runs all this
+view        A tree for Python code to read
 """
 
 from azero.search.driver import Search

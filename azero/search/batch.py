@@ -1,4 +1,8 @@
-"""Simulations whose leaves a network values: gather a batch, evaluate it in Python, absorb it."""
+"""Simulations whose leaves are evaluated by a network.
+
+`collect_batch` selects leaves in every tree, Python calls the network on them, and `finish_batch`
+sets their priors and backs up their values.
+"""
 
 import math
 from typing import NamedTuple
@@ -9,20 +13,20 @@ from azero.errors import NetworkError, RulesError
 from azero.game import slots
 from azero.game.slots import States
 from azero.jit import Array, Record, inline, kernel
-from azero.search.cache import Cache, key_of, memorise, recall
+from azero.search.cache import Cache, key_of, look_up, store
 from azero.search.settings import Settings
 from azero.search.simulate import back_up, reach_leaf
 from azero.search.tree import NONE, ROOT, Forest, Tree, edges_of, is_searching, slot_of, tree_at
 
 VISITS_PER_LEAF = 16
-"""A tree sends one more leaf at a time for this many visits, so a young tree is not distorted."""
-MOST_ROUNDS = 256
-"""How often a tree may go on without the network in one call. It keeps calls short."""
+"""A tree adds 1 + visits // this leaves to a batch. Virtual loss would distort a small tree."""
+MAX_ROUNDS = 256
+"""The most rounds of a tree that one call runs without the network, to keep the call short."""
 
 LEAF = np.dtype(
     [
         ("key", "u8"),
-        ("line", "i4"),  # its tree
+        ("tree", "i4"),  # its number
         ("node", "i4"),
         ("row", "i4"),  # of the observations; NONE if the cache had the answer
         ("virtual", "?"),  # whether its path carries a virtual loss
@@ -39,7 +43,7 @@ class Batch(NamedTuple):
     observations: Array  # float32 [capacity, observation size]
 
     @classmethod
-    def holding(cls, leaves: int, seats: int, observation_size: int) -> "Batch":
+    def allocate(cls, leaves: int, seats: int, observation_size: int) -> "Batch":
         return cls(
             np.zeros(1, SIZE)[0],
             np.zeros(leaves, LEAF),
@@ -49,22 +53,24 @@ class Batch(NamedTuple):
 
 
 @kernel
-def gather(forest: Forest, states: States, settings: Settings, batch: Batch, cache: Cache) -> int:
+def collect_batch(
+    forest: Forest, states: States, settings: Settings, batch: Batch, cache: Cache
+) -> int:
     """Simulate in each tree until it needs the network. Returns the number of observations."""
     size = batch.size
     size.leaves = size.rows = 0
-    for line in range(len(forest.heads)):
-        tree = tree_at(forest, line)
+    for number in range(len(forest.heads)):
+        tree = tree_at(forest, number)
         first_leaf, first_row = size.leaves, size.rows
-        for _ in range(MOST_ROUNDS):
+        for _ in range(MAX_ROUNDS):
             if not is_searching(tree):
                 break
-            blocked = not send_leaves(tree, states, settings, batch, cache)
+            blocked = not collect_leaves(tree, states, settings, batch, cache)
             if size.rows > first_row:
                 break
-            # Leaves from the cache wait their turn like the others, so it changes no visit.
+            # Cached leaves are backed up after their round, as others are, so visits are the same.
             for index in range(first_leaf, size.leaves):
-                settle(tree, states, settings, batch, index)
+                back_up_leaf(tree, states, settings, batch, index)
             size.leaves = first_leaf
             if blocked:
                 break
@@ -72,7 +78,7 @@ def gather(forest: Forest, states: States, settings: Settings, batch: Batch, cac
 
 
 @kernel
-def absorb(
+def finish_batch(
     forest: Forest,
     states: States,
     settings: Settings,
@@ -81,23 +87,26 @@ def absorb(
     logits: Array,
     values: Array,
 ) -> None:
-    """Finish the gathered simulations with the network's answers."""
+    """Finish the collected simulations with the network's answers."""
     for index in range(batch.size.leaves):
         leaf = batch.leaves[index]
-        tree = tree_at(forest, leaf.line)
+        tree = tree_at(forest, leaf.tree)
         if leaf.row != NONE:
             node = tree.nodes[leaf.node]
             set_priors(tree, node, logits[leaf.row], settings.softness)
             for seat in range(values.shape[1]):
-                if not abs(values[leaf.row, seat]) <= 1.001:
+                value, bounds = values[leaf.row, seat], settings.values
+                if not bounds.worst - 0.001 < value < bounds.best + 0.001:
                     raise NetworkError("the network gave a value that is NaN or outside -1 to 1")
-                batch.values[index, seat] = values[leaf.row, seat]
-            memorise(cache, leaf.key, tree, node, batch.values[index])
-        settle(tree, states, settings, batch, index)
+                batch.values[index, seat] = value
+            store(cache, leaf.key, tree, node, batch.values[index])
+        back_up_leaf(tree, states, settings, batch, index)
 
 
 @inline
-def send_leaves(tree: Tree, states: States, settings: Settings, batch: Batch, cache: Cache) -> bool:
+def collect_leaves(
+    tree: Tree, states: States, settings: Settings, batch: Batch, cache: Cache
+) -> bool:
     """Begin a round of simulations in one tree. Returns False if the tree ran out of room."""
     count = min(settings.leaves, 1 + tree.nodes[ROOT].visits // VISITS_PER_LEAF)
     if not tree.nodes[ROOT].evaluated:
@@ -110,7 +119,7 @@ def send_leaves(tree: Tree, states: States, settings: Settings, batch: Batch, ca
         if node.proven and index != ROOT:
             back_up(tree, states, settings, index)
         elif node.pending:
-            break  # even virtual loss leads here again, so the search needs this answer first
+            break  # this leaf is already in the batch, so the search needs its value first
         else:
             add_leaf(tree, states, batch, cache, index, count > 1)
         tree.head.simulations += index != ROOT
@@ -125,13 +134,13 @@ def add_leaf(
 ) -> None:
     size, node, slot = batch.size, tree.nodes[index], slot_of(tree, index)
     leaf = batch.leaves[size.leaves]
-    if states.game.interpreted:  # a Python object has no words of its own
+    if states.game.interpreted:  # a Python object has no bytes to hash, so its observation is used
         slots.observe(states, slot, batch.observations[size.rows])
         leaf.key = key_of(cache, tree, node, states.observation_words)
     else:
         leaf.key = key_of(cache, tree, node, states.words[slot])
-    leaf.line, leaf.node, leaf.row, leaf.virtual = tree.line, index, NONE, virtual
-    if not recall(cache, leaf.key, tree, node, batch.values[size.leaves]):
+    leaf.tree, leaf.node, leaf.row, leaf.virtual = tree.number, index, NONE, virtual
+    if not look_up(cache, leaf.key, tree, node, batch.values[size.leaves]):
         leaf.row = size.rows
         if not states.game.interpreted:
             slots.observe(states, slot, batch.observations[size.rows])
@@ -142,7 +151,7 @@ def add_leaf(
 
 
 @inline
-def settle(tree: Tree, states: States, settings: Settings, batch: Batch, index: int) -> None:
+def back_up_leaf(tree: Tree, states: States, settings: Settings, batch: Batch, index: int) -> None:
     """Back up a leaf whose values are known."""
     leaf, seats = batch.leaves[index], len(states.values)
     if leaf.virtual:

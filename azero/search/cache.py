@@ -1,9 +1,8 @@
 """The evaluation cache: transpositions share evaluations, though not nodes.
 
-The key is made from the state, or for plain Python rules from what the evaluator sees, and from the
-actions that the priors are spread over. So it covers whatever can change an evaluation, in any
-game. Values are kept as the evaluator gives them, starting with the mover's. A new entry replaces
-the old one in its place.
+The key is a hash of the state (for plain Python rules, of the observation) and of the legal
+actions, so it covers everything that can change an evaluation. Values are stored as the evaluator
+gives them, starting with the seat to move. A new entry overwrites the one at its index.
 """
 
 from typing import NamedTuple
@@ -24,8 +23,8 @@ class Cache(NamedTuple):
     entries: Array  # float32 [entries, seats + priors]
 
     @classmethod
-    def holding(cls, evaluations: int, seats: int, actions: int) -> "Cache":
-        """A cache for about this many evaluations, within `MAX_BYTES`. For 0, one that is off."""
+    def allocate(cls, evaluations: int, seats: int, actions: int) -> "Cache":
+        """A cache for about this many evaluations, within `MAX_BYTES`. With 0 it stores nothing."""
         width = seats + min(actions, MAX_PRIORS)
         wanted = min(evaluations, MAX_BYTES // (8 + 4 * width))
         size = 2 ** wanted.bit_length() // 2
@@ -34,7 +33,7 @@ class Cache(NamedTuple):
 
 @inline
 def key_of(cache: Cache, tree: Tree, node: Record, words: Array) -> np.uint64:
-    """The key of a node that these words describe, or 0 if it cannot be cached."""
+    """The key of a node whose state or observation is `words`, or 0 if it cannot be cached."""
     if len(cache.keys) == 0 or node.width > MAX_PRIORS:
         return np.uint64(0)
     actions = np.uint64(0)
@@ -44,7 +43,7 @@ def key_of(cache: Cache, tree: Tree, node: Record, words: Array) -> np.uint64:
 
 
 @inline
-def recall(cache: Cache, key: np.uint64, tree: Tree, node: Record, values: Array) -> bool:
+def look_up(cache: Cache, key: np.uint64, tree: Tree, node: Record, values: Array) -> bool:
     """Fill in a node's priors and `values`, if the cache has them."""
     place = key & np.uint64(len(cache.keys) - 1)
     if key == 0 or cache.keys[place] != key:
@@ -58,7 +57,7 @@ def recall(cache: Cache, key: np.uint64, tree: Tree, node: Record, values: Array
 
 
 @inline
-def memorise(cache: Cache, key: np.uint64, tree: Tree, node: Record, values: Array) -> None:
+def store(cache: Cache, key: np.uint64, tree: Tree, node: Record, values: Array) -> None:
     if key != 0:
         place = key & np.uint64(len(cache.keys) - 1)
         cache.keys[place] = key

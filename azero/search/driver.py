@@ -29,10 +29,10 @@ _FIRST_NODES = 2**16
 
 
 class Search:
-    """Several trees, searched in step so that one call of the evaluator serves them all.
+    """Several trees, searched together so that one call of the evaluator serves them all.
 
     Args:
-        evaluator: Gives priors and values. With None, priors are even and values are rollouts.
+        evaluator: Gives priors and values. With None, priors are uniform and values are rollouts.
         simulations: The usual budget. It only sizes the arrays, which grow when they must.
         nodes: The most nodes in a tree; by default, as many as fit in `MAX_BYTES`.
         cache: Whether to remember evaluations.
@@ -50,10 +50,10 @@ class Search:
         cache: bool = True,
     ) -> None:
         self.game, self.settings = game, settings
-        self._most_nodes = nodes or MAX_SIMULATIONS
-        # Memory that is never touched costs nothing, so a known budget gets room at the start.
+        self._max_nodes = nodes or MAX_SIMULATIONS
+        # Memory that is never written costs nothing, so a known budget is allocated in advance.
         size = 4 * simulations + 17 if simulations < MAX_SIMULATIONS else _FIRST_NODES
-        size = min(size, self._most_nodes)
+        size = min(size, self._max_nodes)
         # Under half the limit, so that the nodes or the edges can still double, whichever runs out.
         size = max(3, min(size, int(0.49 * MAX_BYTES) // (trees * node_bytes(game))))
         self._store = StateStore(game, trees * size, trees)
@@ -70,9 +70,9 @@ class Search:
         self.forest.heads["budget"] = NONE
         self._roots: list[Position | None] = [None] * trees
         leaves = trees * settings.leaves if evaluator else 0
-        self._batch = batch.Batch.holding(leaves, game.seats, math.prod(game.observation_shape))
+        self._batch = batch.Batch.allocate(leaves, game.seats, math.prod(game.observation_shape))
         evaluations = 32 * trees * simulations if cache and evaluator else 0
-        self._cache = Cache.holding(evaluations, game.seats, game.actions)
+        self._cache = Cache.allocate(evaluations, game.seats, game.actions)
         self._evaluator = evaluator
         self._pace = Pace()
         self.evaluations = 0
@@ -90,18 +90,18 @@ class Search:
 
     def start_all(self, searches: Iterable[tuple[int, Position, int]], simulations: int) -> None:
         """As `start`, for each tree, position and seed, at the cost of one call."""
-        starts, ways = [], []
+        starts, paths = [], []
         try:
             for tree, position, seed in searches:
-                way = self._way_to(tree, position)
+                path = self._path_to(tree, position)
                 self._roots[tree] = position
-                if way is None:
+                if path is None:
                     self._store.put(FIRST_FREE + tree, tree, position)
                     starts.append((tree, position.ply, 0, simulations, seed))
                 else:
-                    starts.append((tree, NONE, len(way), simulations, seed))
-                    ways += way
-            arrays = np.array(starts, root.START), np.array(ways, np.int32)
+                    starts.append((tree, NONE, len(path), simulations, seed))
+                    paths += path
+            arrays = np.array(starts, root.START), np.array(paths, np.int32)
             root.start(self.forest, self.states, self.settings, *arrays)
         except BaseException:
             self._forget_trees()
@@ -125,8 +125,8 @@ class Search:
                     simulate_with_rollouts(self.forest, self.states, self.settings, most)
             else:
                 self._step_with(self._evaluator)
-            searching, cramped = root.survey(self.forest, self.game.actions)
-            if cramped:
+            searching, any_full = root.count_searching(self.forest, self.game.actions)
+            if any_full:
                 self._make_room()
         except BaseException:
             self._forget_trees()
@@ -154,7 +154,7 @@ class Search:
         return int(self.forest.heads[tree]["simulations"])
 
     def rows(self, tree: int) -> Rows:
-        """A tree to read, until it is next searched."""
+        """A tree's nodes and edges, not copied: they are valid until its next search."""
         return Rows.of(self.forest, tree)
 
     def root(self, tree: int) -> Position | None:
@@ -169,18 +169,18 @@ class Search:
     def _precompile(self) -> None:
         common = (self.forest, self.states, self.settings)
         precompile(root.start, *common, np.zeros(0, root.START), np.zeros(0, np.int32))
-        precompile(root.survey, self.forest, 0)
+        precompile(root.count_searching, self.forest, 0)
         self.conclude_all([])
         if self._evaluator is None:
             precompile(simulate_with_rollouts, *common, 0)
         else:
             output = np.zeros((0, 0), np.float32)
-            precompile(batch.gather, *common, self._batch, self._cache)
-            precompile(batch.absorb, *common, self._batch, self._cache, output, output)
+            precompile(batch.collect_batch, *common, self._batch, self._cache)
+            precompile(batch.finish_batch, *common, self._batch, self._cache, output, output)
 
     def _step_with(self, evaluator: Evaluator) -> None:
         arguments = (self.forest, self.states, self.settings, self._batch, self._cache)
-        if rows := batch.gather(*arguments):
+        if rows := batch.collect_batch(*arguments):
             observations = self._batch.observations[:rows]
             started = time.perf_counter()
             logits, values = evaluator(observations.reshape(rows, *self.game.observation_shape))
@@ -188,10 +188,10 @@ class Search:
             self.evaluator_seconds += time.perf_counter() - started
             logits = _checked("logits", logits, (rows, self.game.actions))
             values = _checked("values", values, (rows, self.game.seats))
-            batch.absorb(*arguments, logits, values)
+            batch.finish_batch(*arguments, logits, values)
 
-    def _way_to(self, tree: int, position: Position) -> list[int] | None:
-        """The actions that lead from a tree's root to `position`, if the tree is worth keeping."""
+    def _path_to(self, tree: int, position: Position) -> list[int] | None:
+        """The actions that lead from a tree's root to `position`. None if it cannot be reused."""
         last = self._roots[tree]
         if last is None or not self.settings.reuse:
             return None
@@ -206,13 +206,13 @@ class Search:
 
     def _make_room(self) -> None:
         """Grow the trees if the limits allow it, and otherwise prune them."""
-        nodes, edges = self._room_wanted()
+        nodes, edges = self._size_needed()
         per_node = self.forest.nodes.itemsize + state_bytes(self.game)
         too_big = len(self._roots) * (nodes * per_node + edges * EDGE.itemsize) > MAX_BYTES
-        if too_big or nodes > self._most_nodes:
+        if too_big or nodes > self._max_nodes:
             root.prune(self.forest, self.states)
             # A root keeps all its children, so this may still be more than the limit.
-            nodes, edges = self._room_wanted()
+            nodes, edges = self._size_needed()
         self._store.reserve(len(self._roots) * nodes)
         self.forest = self.forest._replace(
             nodes=enlarged(self.forest.nodes, nodes, axis=1),
@@ -220,7 +220,7 @@ class Search:
             links=enlarged(self.forest.links, nodes),
         )
 
-    def _room_wanted(self) -> tuple[int, int]:
+    def _size_needed(self) -> tuple[int, int]:
         """The nodes and edges that each tree needs room for, if all are to go on."""
         heads, nodes, edges = (
             self.forest.heads,
@@ -228,7 +228,7 @@ class Search:
             self.forest.edges.shape[1],
         )
         if heads["nodes"].max() + 2 > nodes:
-            nodes = min(2 * nodes, self._most_nodes) if nodes < self._most_nodes else nodes + 2
+            nodes = min(2 * nodes, self._max_nodes) if nodes < self._max_nodes else nodes + 2
         if heads["edges"].max() + self.game.actions > edges:
             edges *= 2
         return nodes, edges

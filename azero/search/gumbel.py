@@ -1,8 +1,9 @@
 """Gumbel selection at the root (Danihelka, Guez, Schrittwieser and Silver, 2022).
 
-The budget is spent in rounds. Each round visits its contenders equally, and keeps the better half
-by noise + log prior + scaled value. Nothing records who is still in: the contenders are simply the
-actions that have kept up in visits.
+Sequential halving spends the budget in rounds. Each round visits the considered actions equally,
+and keeps the better half by the score g + log P + sigma(Q), where g is Gumbel noise and
+sigma(Q) = sharpness * (50 + the most visits of any action) * Q. No list of the considered actions
+is kept: they are those whose visits have kept up with the schedule.
 """
 
 import math
@@ -10,37 +11,43 @@ import math
 from azero.jit import Array, inline
 from azero.search.settings import Settings
 from azero.search.solver import is_lost
-from azero.search.tree import NONE, ROOT, Tree, visits_of
+from azero.search.tree import NONE, ROOT, Tree, value_unit, visits_of
 
-CONTENDERS = 16
+MAX_CONSIDERED = 16
 BASE_VISITS = 50
+"""c_visit in the paper."""
 
 
 @inline
 def sequential_halving(tree: Tree, settings: Settings) -> int:
-    """The best of the actions whose turn it is."""
-    contenders = min(CONTENDERS, tree.nodes[ROOT].width)
-    return best_contender(tree, settings, due(contenders, tree.head.budget, tree.head.simulations))
+    """The best-scoring action among those that the schedule has yet to visit in this pass."""
+    considered = min(MAX_CONSIDERED, tree.nodes[ROOT].width)
+    visits = scheduled_visits(considered, tree.head.budget, tree.head.simulations)
+    return best_considered(tree, settings, visits)
 
 
 @inline
-def due(contenders: int, budget: int, simulation: int) -> int:
+def scheduled_visits(considered: int, budget: int, simulation: int) -> int:
     """The visits that the action taken by this simulation should already have."""
     rounds, visits = 1, 0
-    while 1 << rounds < contenders:
+    while 1 << rounds < considered:
         rounds += 1
     while True:
-        each = max(1, budget // (rounds * contenders))
-        if simulation < each * contenders or contenders <= 2:  # the last two share what is left
-            return visits + simulation // contenders
-        simulation -= each * contenders
+        each = max(1, budget // (rounds * considered))
+        if simulation < each * considered or considered <= 2:  # the last two share what is left
+            return visits + simulation // considered
+        simulation -= each * considered
         visits += each
-        contenders = max(2, contenders // 2)
+        considered = max(2, considered // 2)
 
 
 @inline
-def best_contender(tree: Tree, settings: Settings, visits_due: int) -> int:
-    """The best scorer among the actions nearest to `visits_due`, from below if there are any."""
+def best_considered(tree: Tree, settings: Settings, visits_due: int) -> int:
+    """The best-scoring action among those with `visits_due` visits in this search.
+
+    If there is none, it looks at those with the most visits below that, and then at those with the
+    fewest above. A proven loss comes last.
+    """
     root = tree.nodes[ROOT]
     scale, untried_value = value_scale(tree, settings), mixed_value(tree)
     if tree.head.simulations == 0:
@@ -49,7 +56,8 @@ def best_contender(tree: Tree, settings: Settings, visits_due: int) -> int:
     best, best_rank, best_score = 0, (False, False, -(2**62)), -math.inf
     for index in range(root.width):
         edge, extra = tree.edges[index], tree.root_edges[index]
-        lost = settings.solver and edge.child != NONE and is_lost(tree.nodes[edge.child], root.seat)
+        is_known = settings.solver and edge.child != NONE
+        lost = is_known and is_lost(tree.nodes[edge.child], root.seat, settings)
         behind = visits_due - (visits_of(tree, edge) - extra.earlier_visits)
         rank = (not lost, behind >= 0, -abs(behind))
         if rank >= best_rank:
@@ -63,10 +71,12 @@ def best_contender(tree: Tree, settings: Settings, visits_due: int) -> int:
 
 @inline
 def improve_priors(tree: Tree, settings: Settings, weights: Array) -> None:
-    """Turn each weight of 1 into the edge's prior times exp(scaled advantage), up to a factor.
+    """Multiply `weights` by the policy target, not normalised: P(a) * f(a).
 
-    Where only a few of many actions are tried, a good one is seldom seen to be good, and the
-    network would learn it that much more slowly. So its gain is divided by its chance of a try.
+    In the paper, f(a) = exp(sigma(Q(a) - v)), with v the `mixed_value`; for an untried action it is
+    1. When few of many actions are tried, a good one with a low prior is seldom tried, and would be
+    learned slowly. So where f(a) > 1, we use 1 + (f(a) - 1) / Pr(a is tried). An action is tried if
+    its g + log P is above that of every untried one. Subtracting `highest` prevents overflow.
     """
     root = tree.nodes[ROOT]
     scale, untried_value = value_scale(tree, settings), mixed_value(tree)
@@ -76,18 +86,20 @@ def improve_priors(tree: Tree, settings: Settings, weights: Array) -> None:
             highest = max(highest, completed_value(tree, index, untried_value))
         else:
             threshold = max(threshold, prior_logit(tree, index) + tree.root_edges[index].noise)
-    par = math.exp(scale * (untried_value - highest))
+    untried_factor = math.exp(scale * (untried_value - highest))
     for index in range(root.width):
-        factor = par
+        factor = untried_factor
         if visits_of(tree, tree.edges[index]):
             factor = math.exp(scale * (completed_value(tree, index, untried_value) - highest))
-            if factor > par:
-                factor = par + (factor - par) / chance_to_pass(prior_logit(tree, index), threshold)
+            if factor > untried_factor:
+                factor = untried_factor + (factor - untried_factor) / probability_above(
+                    prior_logit(tree, index), threshold
+                )
         weights[index] *= max(factor * tree.edges[index].prior, 1e-300)
 
 
 @inline
-def chance_to_pass(logit: float, threshold: float) -> float:
+def probability_above(logit: float, threshold: float) -> float:
     """The probability that a logit with Gumbel noise is above a threshold."""
     return max(-math.expm1(-math.exp(min(logit - threshold, 10))), 1e-3)
 
@@ -99,7 +111,7 @@ def prior_logit(tree: Tree, index: int) -> float:
 
 @inline
 def completed_value(tree: Tree, index: int, untried_value: float) -> float:
-    """What search has learned of the value of a root edge."""
+    """The Q of an edge of the root, or `untried_value` if it has no finished visit."""
     child = tree.edges[index].child
     if child != NONE and tree.nodes[child].visits > 0:
         return float(tree.nodes[child].value[tree.nodes[ROOT].seat])
@@ -108,16 +120,19 @@ def completed_value(tree: Tree, index: int, untried_value: float) -> float:
 
 @inline
 def value_scale(tree: Tree, settings: Settings) -> float:
-    """The weight of values against log priors. It grows as the values become more certain."""
+    """The factor in sigma. It grows with the visits, as the values become more certain."""
     most = 0
     for index in range(tree.nodes[ROOT].width):
         most = max(most, visits_of(tree, tree.edges[index]))
-    return settings.sharpness * (BASE_VISITS + most)
+    return settings.sharpness * (BASE_VISITS + most) / value_unit(tree, settings)
 
 
 @inline
 def mixed_value(tree: Tree) -> float:
-    """The value of an untried action: the evaluator's, mixed with those of the tried actions."""
+    """The value of an untried action: (estimate + N * sum(P Q) / sum(P)) / (1 + N).
+
+    The sums are over the tried actions, and N is the total of their visits.
+    """
     root = tree.nodes[ROOT]
     visits, mass, total = 0, 1e-30, 0.0
     for index in range(root.width):

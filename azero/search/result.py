@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from azero.game.contract import WORST
 from azero.jit import Array, inline, kernel
-from azero.search.gumbel import best_contender, improve_priors
+from azero.search.gumbel import best_considered, improve_priors
 from azero.search.settings import GUMBEL, Settings
-from azero.search.solver import best_proven_child, is_lost, merit
+from azero.search.solver import best_proven_child, is_lost, proof_rank
 from azero.search.tree import NONE, ROOT, Forest, Tree, tree_at, visits_of
 
 RESULT = np.dtype([("action", "i8"), ("value", "f8")])  # the value is for the seat to move
@@ -23,12 +22,11 @@ def mark_candidates(tree: Tree, settings: Settings, weights: Array) -> None:
             weights[index] = 1
         elif child == NONE or not tree.nodes[child].proven:
             weights[index] = not root.proven
-        elif is_lost(tree.nodes[child], root.seat) and not complete:
+        elif is_lost(tree.nodes[child], root.seat, settings) and not complete:
             weights[index] = 0
         else:
-            weights[index] = merit(tree.nodes[child], root.seat) == merit(
-                tree.nodes[best], root.seat
-            )
+            rank = proof_rank(tree.nodes[child], root.seat)
+            weights[index] = rank == proof_rank(tree.nodes[best], root.seat)
 
 
 @inline
@@ -37,13 +35,13 @@ def best_edge(tree: Tree, settings: Settings, weights: Array) -> int:
     root = tree.nodes[ROOT]
     is_decided = root.proven or (settings.solver and best_proven_child(tree, root)[1])
     if settings.select == GUMBEL and not (settings.by_value or is_decided):
-        return best_contender(tree, settings, tree.head.budget)
+        return best_considered(tree, settings, tree.head.budget)
     mark_candidates(tree, settings, weights)
     best, best_rank = 0, (-1.0, 0.0, 0.0, 0.0)
     for index in range(root.width):
         edge = tree.edges[index]
         visits = float(visits_of(tree, edge))
-        value = tree.nodes[edge.child].value[root.seat] if visits else WORST - 1
+        value = tree.nodes[edge.child].value[root.seat] if visits else -np.inf
         first, second = (value, visits) if settings.by_value else (visits, value)
         rank = (weights[index], first, second, float(edge.prior))
         if rank > best_rank:
@@ -53,7 +51,11 @@ def best_edge(tree: Tree, settings: Settings, weights: Array) -> int:
 
 @inline
 def improved_policy(tree: Tree, settings: Settings, weights: Array) -> None:
-    """The search's probability for each edge of the root: what the network should learn."""
+    """Write the policy target, a probability for each edge of the root, to `weights`.
+
+    It is in proportion to the visits or, with Gumbel, to `improve_priors`. Edges that the proofs
+    rule out get 0.
+    """
     root = tree.nodes[ROOT]
     policy = weights[: root.width]
     mark_candidates(tree, settings, policy)
@@ -101,18 +103,18 @@ def valued_node(tree: Tree, best: int) -> int:
 
 
 @kernel
-def conclude(forest: Forest, settings: Settings, lines: Array, results: Array) -> None:
-    """Write the `RESULT` of each tree in `lines`."""
-    for index, line in enumerate(lines):
-        tree = tree_at(forest, line)
+def conclude(forest: Forest, settings: Settings, trees: Array, results: Array) -> None:
+    """Write the `RESULT` of each tree in `trees`."""
+    for index, number in enumerate(trees):
+        tree = tree_at(forest, number)
         best = best_edge(tree, settings, forest.weights)
         results[index].action = tree.edges[best].action
         results[index].value = tree.nodes[valued_node(tree, best)].value[tree.nodes[ROOT].seat]
 
 
 @kernel
-def write_policy(forest: Forest, settings: Settings, line: int, temperature: float) -> None:
+def write_policy(forest: Forest, settings: Settings, number: int, temperature: float) -> None:
     """Write one tree's improved policy, at a temperature, to the start of `forest.weights`."""
-    tree = tree_at(forest, line)
+    tree = tree_at(forest, number)
     improved_policy(tree, settings, forest.weights)
     apply_temperature(forest.weights[: tree.nodes[ROOT].width], temperature)

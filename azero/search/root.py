@@ -8,7 +8,7 @@ from azero.game.slots import States
 from azero.jit import Array, inline, kernel
 from azero.jit.random import gamma, gumbel
 from azero.search.settings import GUMBEL, Settings
-from azero.search.simulate import notice_win
+from azero.search.simulate import prove_immediate_win
 from azero.search.solver import try_to_prove
 from azero.search.tree import (
     NONE,
@@ -27,16 +27,17 @@ from azero.search.tree import (
     widen_range,
 )
 
-MOST_VISITS = 2**31 - 2
+MAX_VISITS = 2**31 - 2
 """Visits add up over reused searches, and must not outgrow their 32 bits."""
 NOISE_CONCENTRATION = 10.0
 """Dirichlet alpha times the number of legal actions; about what AlphaZero used in each game."""
 
+# A request to begin a search in one tree.
 START = np.dtype(
     [
-        ("line", "i8"),
-        ("ply", "i8"),  # at which to plant the tree afresh, or NONE to keep it
-        ("actions", "i8"),  # how many to follow from its root
+        ("tree", "i8"),  # its number
+        ("ply", "i8"),  # of the new root if the tree is to be reset, or NONE to keep the tree
+        ("actions", "i8"),  # how many have been played since its root
         ("simulations", "i8"),
         ("seed", "u8"),
     ]
@@ -55,7 +56,7 @@ def plant(tree: Tree, states: States, ply: int) -> None:
 def advance(forest: Forest, tree: Tree, states: States, settings: Settings, action: int) -> None:
     """Move the root along an action that was really played."""
     root, slot = tree.nodes[ROOT], slot_of(tree, ROOT)
-    slots.remember(states, slot, tree.line, tree.head.ply)
+    slots.remember(states, slot, tree.number, tree.head.ply)
     edge = find_edge(tree, root, action)
     child = NONE if edge == NONE else tree.edges[edge].child
     if settings.reuse and child != NONE and not is_collapsed(tree.nodes[child]):
@@ -71,17 +72,17 @@ def advance(forest: Forest, tree: Tree, states: States, settings: Settings, acti
 def begin(tree: Tree, states: States, settings: Settings, simulations: int) -> None:
     """Start a search from the root, with fresh noise."""
     root = tree.nodes[ROOT]
-    tree.head.budget, tree.head.simulations = min(simulations, MOST_VISITS - root.visits), 0
+    tree.head.budget, tree.head.simulations = min(simulations, MAX_VISITS - root.visits), 0
     if root.proven and root.seat != OVER:  # pruning may have taken the children that proved it
         root.proven = False
         try_to_prove(tree, states, settings, ROOT)
     elif settings.solver and tree.head.nodes == 1:
-        notice_win(tree, states, settings, ROOT, tree.head.ply)
-    if settings.normalise:
+        prove_immediate_win(tree, states, settings, ROOT, tree.head.ply)
+    if settings.values.adaptive:
         tree.head.lowest, tree.head.highest = np.inf, -np.inf
         for node in tree.nodes[: tree.head.nodes]:
             if node.visits:
-                widen_range(tree, node.value[0])
+                widen_range(tree, node, len(states.values))
     extras = tree.root_edges[: root.width]
     if settings.select == GUMBEL:
         for index in range(root.width):
@@ -97,11 +98,12 @@ def begin(tree: Tree, states: States, settings: Settings, simulations: int) -> N
 
 
 @inline
-def keep_subtree(tree: Tree, states: States, links: Array, top: int, least_visits: int) -> None:
-    """Slide the subtree under `top` to the front of the arrays, making `top` the root.
+def keep_subtree(tree: Tree, states: States, links: Array, top: int, min_visits: int) -> None:
+    """Move the subtree under `top` to the front of the arrays, making `top` the root.
 
-    Below its children, nodes with fewer than `least_visits` are dropped. Parents come before their
-    children, so one pass does it: `links` marks each node to keep with the edge that leads to it.
+    Nodes with fewer than `min_visits` are dropped, except the children of `top`. Parents precede
+    their children, so one pass is enough. For each node to keep, `links` holds the new index of the
+    edge that leads to it.
     """
     for index in range(top, tree.head.nodes):
         links[index] = NONE
@@ -120,7 +122,7 @@ def keep_subtree(tree: Tree, states: States, links: Array, top: int, least_visit
             tree.edges[edges] = tree.edges[old]
             child = tree.edges[edges].child
             tree.edges[edges].child = NONE
-            if child != NONE and (index == top or tree.nodes[child].visits >= least_visits):
+            if child != NONE and (index == top or tree.nodes[child].visits >= min_visits):
                 links[child], tree.nodes[child].parent = edges, nodes
             edges += 1
         nodes += 1
@@ -128,30 +130,30 @@ def keep_subtree(tree: Tree, states: States, links: Array, top: int, least_visit
 
 
 @kernel
-def start(forest: Forest, states: States, settings: Settings, starts: Array, ways: Array) -> None:
-    """Carry out each `START`. `ways` holds their actions, one list after another."""
+def start(forest: Forest, states: States, settings: Settings, starts: Array, paths: Array) -> None:
+    """Carry out each `START`. `paths` holds the actions played in each tree, tree after tree."""
     first = 0
     for each in starts:
-        tree = tree_at(forest, each.line)
+        tree = tree_at(forest, each.tree)
         tree.stream[0] = each.seed
         if each.ply != NONE:
             plant(tree, states, each.ply)
-        for action in ways[first : first + each.actions]:
+        for action in paths[first : first + each.actions]:
             advance(forest, tree, states, settings, action)
         first += each.actions
         begin(tree, states, settings, each.simulations)
 
 
 @kernel
-def survey(forest: Forest, actions: int) -> tuple[int, bool]:
+def count_searching(forest: Forest, actions: int) -> tuple[int, bool]:
     """How many trees are still searching, and whether any of them is out of room."""
-    searching, cramped = 0, False
-    for line in range(len(forest.heads)):
-        tree = tree_at(forest, line)
+    searching, any_full = 0, False
+    for number in range(len(forest.heads)):
+        tree = tree_at(forest, number)
         if is_searching(tree):
             searching += 1
-            cramped |= not has_room(tree, actions)
-    return searching, cramped
+            any_full |= not has_room(tree, actions)
+    return searching, any_full
 
 
 @kernel
@@ -161,17 +163,17 @@ def prune(forest: Forest, states: States) -> None:
     The root's children always stay, as the move is chosen among them. If it is the edges that ran
     out, the least visited children lose theirs.
     """
-    for line in range(len(forest.heads)):
-        tree = tree_at(forest, line)
+    for number in range(len(forest.heads)):
+        tree = tree_at(forest, number)
         head, root = tree.head, tree.nodes[ROOT]
         lacks_nodes = head.nodes + 2 > len(tree.nodes)
         lacks_edges = head.edges + len(states.actions) > len(tree.edges)
-        most_nodes = 2 * head.nodes // 3 if lacks_nodes else head.nodes
-        most_edges = 2 * head.edges // 3 if lacks_edges else head.edges
-        least_visits = 1
-        while (head.nodes > most_nodes) | (head.edges > most_edges) and least_visits <= root.visits:
-            least_visits *= 2
+        max_nodes = 2 * head.nodes // 3 if lacks_nodes else head.nodes
+        max_edges = 2 * head.edges // 3 if lacks_edges else head.edges
+        min_visits = 1
+        while (head.nodes > max_nodes) | (head.edges > max_edges) and min_visits <= root.visits:
+            min_visits *= 2
             for edge in edges_of(tree, root):
-                if lacks_edges and edge.child != NONE and visits_of(tree, edge) < least_visits:
+                if lacks_edges and edge.child != NONE and visits_of(tree, edge) < min_visits:
                     tree.nodes[edge.child].width = 0
-            keep_subtree(tree, states, forest.links, ROOT, least_visits)
+            keep_subtree(tree, states, forest.links, ROOT, min_visits)

@@ -4,25 +4,25 @@ import math
 
 import numpy as np
 
-from azero.game.contract import CHANCE, WORST
+from azero.game.contract import CHANCE
 from azero.jit import Array, Record, inline
 from azero.jit.branchless import either
 from azero.jit.random import below, pick, uniform
 from azero.search.gumbel import sequential_halving
-from azero.search.settings import EPSILON_GREEDY, GUMBEL, UCB1, Settings
+from azero.search.settings import BEST_MOVE, EPSILON_GREEDY, GUMBEL, UCB1, Settings
 from azero.search.solver import is_lost
-from azero.search.tree import NONE, ROOT, Tree, edges_of
+from azero.search.tree import NONE, ROOT, Tree, edges_of, value_unit
 
 UNTRIED_PENALTY = 0.25
-"""PUCT takes an untried action to be worth its parent's value, less up to this much."""
+"""First-play urgency. In PUCT, Q(untried) = V(parent) - this * sqrt(sum of the tried priors)."""
 
-HOPELESS = -1e300
-"""The value of an action that is not worth another simulation: no bonus makes up for it."""
+NEVER_SELECT = -1e300
+"""The Q of an action that is not worth another simulation. No exploration bonus outweighs it."""
 
 GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 
-# Most counts are small, and looking these up is several times faster than working them out. A
-# child that the tree had no room to finish has no visit, so 0 stands for 1.
+# Tables for UCB1: for small counts, a lookup is several times faster than a square root. A count
+# of 0 is read as 1, because a child has no visit if the tree filled up in mid-simulation.
 _COUNTS = np.arange(2048).clip(min=1)
 _ROOTS_OF_LOGS, _INVERSE_ROOTS = np.sqrt([math.log(n) for n in _COUNTS]), 1 / np.sqrt(_COUNTS)
 
@@ -47,15 +47,16 @@ def select(tree: Tree, index: int, settings: Settings) -> int:
 def puct(tree: Tree, node: Record, settings: Settings, noisy: bool) -> int:
     """The action with the greatest Q + c P sqrt(N) / (1 + n).
 
-    This is the hottest loop. It selects values in place of branching, because the processor
-    cannot guess these branches, and each wrong guess would wait for a child to come from memory.
+    This is the hottest loop. It uses `either` in place of `if`, because the processor cannot
+    predict these branches, and each misprediction would wait for a child to be read from memory.
     """
     edges, seat = edges_of(tree, node), max(node.seat, 0)
     tried_prior = np.float32(0)
     for edge in edges:
         tried_prior += edge.prior * np.float32(edge.child != NONE)
-    untried_value = node.value[seat] - UNTRIED_PENALTY * math.sqrt(tried_prior)
-    scale = settings.exploration * math.sqrt(node.visits + node.pending)
+    unit = value_unit(tree, settings)
+    untried_value = node.value[seat] - unit * UNTRIED_PENALTY * math.sqrt(tried_prior)
+    scale = unit * settings.exploration * math.sqrt(node.visits + node.pending)
     best, best_score = 0, -math.inf
     for index, edge in enumerate(edges):
         child = tree.nodes[np.uint64(max(edge.child, ROOT))]  # any node will do for NONE
@@ -63,7 +64,7 @@ def puct(tree: Tree, node: Record, settings: Settings, noisy: bool) -> int:
         prior = float(edge.prior)
         if noisy:
             prior += settings.noise * (tree.root_edges[index].noise - prior)
-        value = action_value(child, seat, settings)
+        value = action_value(tree, child, seat, settings)
         score = either(visits > 0, value, untried_value) + scale * prior / (1 + visits)
         best, best_score = either(score > best_score, index, best), max(score, best_score)
     return int(node.first + best)
@@ -89,7 +90,8 @@ def epsilon_greedy_or_softmax(tree: Tree, node: Record, settings: Settings) -> i
     for index, edge in enumerate(edges_of(tree, node)):
         if edge.child == NONE:  # it was pruned
             return int(node.first + index)
-        values[index] = action_value(tree.nodes[edge.child], node.seat, settings)
+        values[index] = action_value(tree, tree.nodes[edge.child], node.seat, settings)
+        values[index] /= value_unit(tree, settings)
     return int(
         node.first + select_by_value(values, settings.select, settings.exploration, tree.stream)
     )
@@ -123,36 +125,40 @@ def ucb1(tree: Tree, node: Record, settings: Settings) -> int:
     edges, seat = edges_of(tree, node), max(node.seat, 0)
     # The node's first visit was its own evaluation, which chose no action.
     scale = settings.exploration * root_of_log(node.visits + node.pending - 1)
-    if settings.normalise and tree.head.highest > tree.head.lowest:
-        scale *= tree.head.highest - tree.head.lowest  # the same as dividing each Q by it
+    scale *= value_unit(tree, settings)  # the same as dividing each Q by it
     best, best_score = 0, -math.inf
     for index, edge in enumerate(edges):
         if edge.child == NONE:  # it was pruned
             return int(node.first + index)
         child = tree.nodes[np.uint64(edge.child)]
         bonus = scale * inverse_root(child.visits + child.pending)
-        score = action_value(child, seat, settings) + bonus
+        score = action_value(tree, child, seat, settings) + bonus
         best, best_score = either(score > best_score, index, best), max(score, best_score)
     return int(node.first + best)
 
 
 @inline
 def draw_outcome(tree: Tree, node: Record) -> int:
-    """An outcome of chance. Golden-ratio steps from a random start make each draw fair on its own,
-    and spread a node's draws far more evenly than independent ones."""
+    """An outcome of chance, drawn with the number (random start + visits * golden ratio) mod 1.
+
+    Each draw is unbiased, and a node's draws match its probabilities far sooner than independent
+    ones would.
+    """
     fraction = (node.phase + 0.5) / 2**16 + (node.visits + node.pending) * GOLDEN_RATIO
     probabilities = edges_of(tree, node)["prior"]
     return int(node.first + pick(probabilities, fraction - int(fraction)))
 
 
 @inline
-def action_value(child: Record, seat: int, settings: Settings) -> float:
-    """Q for `seat`, counting each simulation that awaits the network as a loss: virtual loss."""
+def action_value(tree: Tree, child: Record, seat: int, settings: Settings) -> float:
+    """Q for `seat`. Each simulation that is waiting for the network counts as a (virtual) loss."""
     value: float = child.value[seat]
     if child.pending:
-        value += (WORST - value) * child.pending / (child.visits + child.pending)
+        worst = tree.head.lowest if settings.values.adaptive else settings.values.worst
+        value += (worst - value) * child.pending / (child.visits + child.pending)
     if settings.solver:
-        value = either(is_lost(child, seat) | (child.proven & settings.unbounded), HOPELESS, value)
+        is_exhausted = child.proven & (settings.goal != BEST_MOVE)
+        value = either(is_lost(child, seat, settings) | is_exhausted, NEVER_SELECT, value)
     return value
 
 

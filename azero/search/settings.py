@@ -9,17 +9,18 @@ from typing import Annotated, Literal, NamedTuple, get_args
 from pydantic import Field
 
 from azero.errors import AzeroError, require_range
+from azero.game.contract import BEST, WORST
 from azero.parallel.threads import Pace, stop_if_abandoned
 
 Selection = Literal["puct", "gumbel", "ucb1", "epsilon-greedy", "softmax"]
 PUCT, GUMBEL, UCB1, EPSILON_GREEDY, SOFTMAX = range(5)
 TableSelection = Literal["ucb1", "epsilon-greedy", "softmax"]
-"""The rules that need no priors."""
+"""The selection rules that need no priors."""
 FinalMove = Literal["visits", "value"]
 
 PUCT_EXPLORATION = 2.0
 UCB1_EXPLORATION = 1.4
-_EXPLORATION = (PUCT_EXPLORATION, PUCT_EXPLORATION, UCB1_EXPLORATION, 0.3, 0.3)  # by rule
+_EXPLORATION = (PUCT_EXPLORATION, PUCT_EXPLORATION, UCB1_EXPLORATION, 0.3, 0.3)  # defaults, by rule
 SHARPNESS = 0.1
 
 MAX_SIMULATIONS = 1_000_000_000
@@ -32,8 +33,31 @@ Softness = Annotated[float, Field(ge=0.01, le=1000)]
 Temperature = Annotated[float, Field(ge=0, le=1000)]
 
 
+class ValueRange(NamedTuple):
+    """How values are bounded and scaled.
+
+    A child that is proven to have the value `best` proves its parent, and one that is proven to
+    have `worst` is never chosen over another. Either may be infinite.
+    """
+
+    worst: float
+    best: float
+    adaptive: bool
+    """Whether selection divides values by (highest - lowest) in the tree, as in MuZero. Without
+    this, the exploration constants assume values from about -1 to 1."""
+
+
+OUTCOMES = ValueRange(WORST, BEST, adaptive=False)
+SCORES = ValueRange(-math.inf, math.inf, adaptive=True)
+
+# What a search is for. The last two are for one seat, and do not revisit a proven subtree.
+BEST_MOVE = 0
+BEST_FINAL_STATE = 1
+BEST_STATE = 2  # every state has an outcome, so the seat may stop anywhere
+
+
 class Settings(NamedTuple):
-    """The options of a search, in the types that compiled code expects. Make them with `of`."""
+    """The options of a search, in the types that compiled code expects. `of` explains them."""
 
     select: int
     exploration: float
@@ -44,13 +68,8 @@ class Settings(NamedTuple):
     leaves: int
     softness: float
     sharpness: float
-    # The rest are for minimising a loss, with UCB1.
-    unbounded: bool = False
-    """No value is the best there is, so a proof needs every child. Proven ones are left alone."""
-    normalise: bool = False
-    """Measure exploration against the range of the values in the tree."""
-    may_stop: bool = False
-    """Every state has an outcome, which the one seat may take in place of going on."""
+    values: ValueRange = OUTCOMES
+    goal: int = BEST_MOVE
 
     @classmethod
     def of(
@@ -77,7 +96,7 @@ class Settings(NamedTuple):
                 amount turns on the Gumbel noise.
             leaves: The most leaves that one tree may send to the network at once.
             softness: The temperature of the priors: the network's logits are divided by it.
-            sharpness: With Gumbel, the weight of values against log priors.
+            sharpness: With Gumbel, the weight of values against log priors (c_scale in the paper).
         """
         rule = get_args(Selection).index(select)
         exploration = _EXPLORATION[rule] if exploration is None else exploration

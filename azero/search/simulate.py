@@ -1,4 +1,4 @@
-"""One simulation: go down to a leaf, value it, and back the value up."""
+"""One simulation: select a path, expand it by one node, evaluate that, and back the value up."""
 
 from azero.game import slots
 from azero.game.contract import CHANCE
@@ -25,14 +25,14 @@ from azero.search.tree import (
 
 @inline
 def reach_leaf(tree: Tree, states: States, settings: Settings) -> tuple[int, int]:
-    """Go down to a node that is proven or has yet to be evaluated; give it and its ply.
+    """Go down to a node that is proven or not yet evaluated. Returns its index and its ply.
 
-    A chance node needs no evaluation, so the way leads on through a new one. The node is NONE if
-    the tree ran out of room.
+    A chance node needs no evaluation, so the descent continues through a new one. The index is NONE
+    if the tree is full.
     """
     index, ply = ROOT, tree.head.ply
     while tree.nodes[index].evaluated and not tree.nodes[index].proven:
-        slots.remember(states, slot_of(tree, index), tree.line, ply)
+        slots.remember(states, slot_of(tree, index), tree.number, ply)
         edge = tree.edges[select(tree, index, settings)]
         ply += 1
         old = tree.nodes[max(edge.child, ROOT)]
@@ -47,13 +47,15 @@ def reach_leaf(tree: Tree, states: States, settings: Settings) -> tuple[int, int
                     tree.nodes[child].value[seat] = old.value[seat]
             edge.child = child
             if settings.solver:
-                notice_win(tree, states, settings, edge.child, ply)
+                prove_immediate_win(tree, states, settings, edge.child, ply)
         index = edge.child
     return index, ply
 
 
 @inline
-def notice_win(tree: Tree, states: States, settings: Settings, index: int, ply: int) -> None:
+def prove_immediate_win(
+    tree: Tree, states: States, settings: Settings, index: int, ply: int
+) -> None:
     """Prove a new node at once, if the rules know of an action that wins on the spot."""
     node = tree.nodes[index]
     action = slots.winning_action(states, slot_of(tree, index)) if node.seat >= 0 else NONE
@@ -68,8 +70,8 @@ def notice_win(tree: Tree, states: States, settings: Settings, index: int, ply: 
 def back_up(tree: Tree, states: States, settings: Settings, leaf: int) -> None:
     """Average `states.values`, one for each seat, into every node from a leaf to the root.
 
-    A proven node keeps its exact value, and passes that up instead. A chance node weighs its
-    outcomes by their probabilities, which is far less noisy than by how often they were drawn.
+    A proven node keeps its exact value, and passes that up instead. A chance node's value is the
+    mean of its children's, weighted by probability: far less noisy than weighting by visits.
     """
     values = states.values
     if not tree.nodes[leaf].evaluated:
@@ -91,13 +93,15 @@ def back_up(tree: Tree, states: States, settings: Settings, leaf: int) -> None:
             for seat in range(len(values)):
                 node.value[seat] += (values[seat] - node.value[seat]) / node.visits
         index = node.parent
+    if settings.values.adaptive:
+        widen_range(tree, tree.nodes[leaf], len(values))
 
 
 @kernel
 def simulate_with_rollouts(forest: Forest, states: States, settings: Settings, most: int) -> None:
     """Run up to `most` simulations in each tree, valuing each leaf by one random game."""
-    for line in range(len(forest.heads)):
-        tree = tree_at(forest, line)
+    for number in range(len(forest.heads)):
+        tree = tree_at(forest, number)
         for _ in range(most):
             if not is_searching(tree):
                 break
@@ -105,8 +109,6 @@ def simulate_with_rollouts(forest: Forest, states: States, settings: Settings, m
             if leaf == NONE:
                 break
             if not tree.nodes[leaf].proven:
-                slots.rollout(states, slot_of(tree, leaf), line, ply, tree.stream)
+                slots.rollout(states, slot_of(tree, leaf), number, ply, tree.stream)
             tree.head.simulations += leaf != ROOT
             back_up(tree, states, settings, leaf)
-            if settings.normalise:
-                widen_range(tree, tree.nodes[leaf].value[0])

@@ -1,29 +1,29 @@
-"""Proofs (MCTS-Solver): exact results pass up the tree as far as they decide it."""
+"""Proofs (MCTS-Solver): a node whose children decide its value gets that exact value."""
 
 from azero.game import slots
-from azero.game.contract import BEST, CHANCE, WORST
+from azero.game.contract import CHANCE
 from azero.game.slots import States
 from azero.jit import Record, inline
-from azero.search.settings import Settings
+from azero.search.settings import BEST_STATE, Settings
 from azero.search.tree import NONE, Tree, edges_of, slot_of
 
 
 @inline
-def is_lost(child: Record, seat: int) -> bool:
+def is_lost(child: Record, seat: int, settings: Settings) -> bool:
     """Whether moving to `child` is proven to give `seat` the worst result there is."""
-    return bool(child.proven & (child.value[seat] <= WORST))
+    return bool(child.proven & (child.value[seat] <= settings.values.worst))
 
 
 @inline
-def merit(child: Record, seat: int) -> tuple[float, int]:
-    """Orders proven children: by result, then quick wins and slow losses."""
+def proof_rank(child: Record, seat: int) -> tuple[float, int]:
+    """Orders proven children by value. Of equal ones, a quicker win or a slower loss is better."""
     value = child.value[seat]
     return value, (-child.distance if value > 0 else child.distance if value < 0 else 0)
 
 
 @inline
 def best_proven_child(tree: Tree, node: Record) -> tuple[int, bool]:
-    """The proven child that the mover likes best, or NONE; and whether every edge is proven."""
+    """The best proven child for the seat to move, or NONE; and whether every child is proven."""
     best, complete = NONE, True
     for index in range(node.first, node.first + node.width):
         child = tree.edges[index].child
@@ -31,7 +31,7 @@ def best_proven_child(tree: Tree, node: Record) -> tuple[int, bool]:
             complete = False
         elif best == NONE or (
             node.seat != CHANCE
-            and merit(tree.nodes[child], node.seat) > merit(tree.nodes[best], node.seat)
+            and proof_rank(tree.nodes[child], node.seat) > proof_rank(tree.nodes[best], node.seat)
         ):
             best = child
     return best, complete
@@ -39,7 +39,8 @@ def best_proven_child(tree: Tree, node: Record) -> tuple[int, bool]:
 
 @inline
 def try_to_prove(tree: Tree, states: States, settings: Settings, index: int) -> bool:
-    """Give a node its exact value, if its children settle it."""
+    """Give a node its exact value, if its children decide it: all of them are proven, or one is a
+    proven win for the seat to move. Returns whether the node is proven."""
     node, seats = tree.nodes[index], len(states.values)
     best, complete = best_proven_child(tree, node)
     complete &= not node.sampled
@@ -49,13 +50,11 @@ def try_to_prove(tree: Tree, states: States, settings: Settings, index: int) -> 
             node.distance, node.proven = 0, True
             for edge in edges_of(tree, node):
                 node.distance = max(node.distance, tree.nodes[edge.child].distance + 1)
-    elif complete or (
-        best != NONE and tree.nodes[best].value[node.seat] >= BEST and not settings.unbounded
-    ):
+    elif complete or (best != NONE and tree.nodes[best].value[node.seat] >= settings.values.best):
         for seat in range(seats):
             node.value[seat] = tree.nodes[best].value[seat]
         node.distance, node.proven = tree.nodes[best].distance + 1, True
-        if settings.may_stop:
+        if settings.goal == BEST_STATE:
             slots.outcome(states, slot_of(tree, index))
             node.value[0] = max(node.value[0], states.values[0])
     return bool(node.proven)
@@ -63,7 +62,7 @@ def try_to_prove(tree: Tree, states: States, settings: Settings, index: int) -> 
 
 @inline
 def take_expectation(tree: Tree, node: Record, seats: int) -> None:
-    """Value a chance node by those of its outcomes that have a value, of which there is one."""
+    """Set a chance node's value to sum(p v) / sum(p) over its visited children. One must exist."""
     for seat in range(seats):
         # Dividing by the sum also undoes the rounding of the probabilities: a sure win stays 1.
         total = mass = 0.0

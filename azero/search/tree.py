@@ -10,6 +10,7 @@ from azero.game.contract import CHANCE, OVER
 from azero.game.slots import FIRST_FREE, States
 from azero.jit import Array, Record, inline, pasted
 from azero.jit.random import below
+from azero.search.settings import Settings
 
 ROOT = 0
 NONE = -1
@@ -45,9 +46,11 @@ def node_type(seats: int) -> np.dtype[np.void]:
 # One for each legal action. Under a chance node, `prior` is the probability of the outcome.
 EDGE = np.dtype([("action", "i4"), ("child", "i4"), ("prior", "f4")], align=True)
 
-# What the present search adds to each edge of the root. The edges themselves stay clean.
+# For each edge of the root, what belongs to the present search only. Keeping the noise here leaves
+# the priors unchanged for the next search. `earlier_visits` are those of a reused subtree.
 ROOT_EDGE = np.dtype([("noise", "f4"), ("earlier_visits", "i4"), ("logit", "f8")], align=True)
 
+# The counters of one tree.
 HEAD = np.dtype(
     [
         ("nodes", "i8"),  # how many are in use
@@ -55,7 +58,7 @@ HEAD = np.dtype(
         ("ply", "i8"),  # of the root, in the real game
         ("budget", "i8"),  # simulations wanted in the present search; NONE between searches
         ("simulations", "i8"),  # begun in the present search
-        ("lowest", "f8"),  # of the first seat's values, where they are normalised
+        ("lowest", "f8"),  # of the values in the tree, if `ValueRange.adaptive`
         ("highest", "f8"),
     ],
     align=True,
@@ -67,13 +70,13 @@ class Forest(NamedTuple):
     nodes: Array  # node_type [trees, nodes]
     edges: Array  # EDGE [trees, edges]
     root_edges: Array  # ROOT_EDGE [trees, actions]
-    streams: Array  # uint64 [trees, 1]
+    streams: Array  # uint64 [trees, 1]: the state of each tree's random numbers
     weights: Array  # float64 [actions]: scratch, for a number on each edge of a node
-    links: Array  # int32 [nodes]: scratch, for moving nodes
+    links: Array  # int32 [nodes]: scratch, for `keep_subtree`
 
 
 class Tree(NamedTuple):
-    """One row of a forest."""
+    """One tree of a forest: a row of each of its arrays."""
 
     head: Record
     nodes: Array
@@ -81,33 +84,33 @@ class Tree(NamedTuple):
     root_edges: Array
     stream: Array
     weights: Array
-    line: int  # the row, which is also the tree's line of play in `States.history`
-    trees: int
+    number: int  # its row in the forest, and in `States.history`
+    trees: int  # in the forest
 
 
 @pasted
-def tree_at(forest: Forest, line: int) -> Tree:
+def tree_at(forest: Forest, number: int) -> Tree:
     return Tree(
-        forest.heads[line],
-        forest.nodes[line],
-        forest.edges[line],
-        forest.root_edges[line],
-        forest.streams[line],
+        forest.heads[number],
+        forest.nodes[number],
+        forest.edges[number],
+        forest.root_edges[number],
+        forest.streams[number],
         forest.weights,
-        line,
+        number,
         len(forest.heads),
     )
 
 
 @inline
 def slot_of(tree: Tree, index: int) -> int:
-    """Where a node's state is. The trees take turns, so that more room is only more slots."""
-    return FIRST_FREE + index * tree.trees + tree.line
+    """The slot of a node's state. Slots are interleaved by tree, so growing moves no state."""
+    return FIRST_FREE + index * tree.trees + tree.number
 
 
 @inline
 def is_searching(tree: Tree) -> bool:
-    """Whether the present search has work left. A root gets its priors whatever the budget."""
+    """Whether the present search has work left. The root is evaluated even with no budget."""
     head, root = tree.head, tree.nodes[ROOT]
     if head.budget == NONE:
         return False
@@ -116,7 +119,7 @@ def is_searching(tree: Tree) -> bool:
 
 @inline
 def has_room(tree: Tree, actions: int) -> bool:
-    """Whether one more node surely fits, with its edges and a child that ends the game."""
+    """Whether a node with `actions` edges fits, and a second one for `prove_immediate_win`."""
     head = tree.head
     return bool(head.nodes + 2 <= len(tree.nodes) and head.edges + actions <= len(tree.edges))
 
@@ -134,7 +137,7 @@ def add_node(tree: Tree, states: States, parent: int, ply: int) -> int:
     if seat == OVER:
         slots.outcome(states, slot)
     else:
-        node.width = slots.legal(states, slot, seat, tree.line, ply)
+        node.width = slots.legal(states, slot, seat, tree.number, ply)
         node.sampled = slots.is_sampled(states, slot)
     for each in range(len(states.values)):
         node.value[each] = states.values[each] if seat == OVER else 0.0
@@ -171,7 +174,7 @@ def find_edge(tree: Tree, node: Record, action: int) -> int:
 
 @inline
 def visits_of(tree: Tree, edge: Record) -> int:
-    """The simulations that have taken an edge, those that await the network included."""
+    """The simulations that have taken an edge, with those still waiting for the network."""
     if edge.child == NONE:
         return 0
     child = tree.nodes[edge.child]
@@ -179,6 +182,15 @@ def visits_of(tree: Tree, edge: Record) -> int:
 
 
 @inline
-def widen_range(tree: Tree, value: float) -> None:
-    tree.head.lowest = min(tree.head.lowest, value)
-    tree.head.highest = max(tree.head.highest, value)
+def widen_range(tree: Tree, node: Record, seats: int) -> None:
+    for seat in range(seats):
+        tree.head.lowest = min(tree.head.lowest, node.value[seat])
+        tree.head.highest = max(tree.head.highest, node.value[seat])
+
+
+@inline
+def value_unit(tree: Tree, settings: Settings) -> float:
+    """The difference in value that counts as 1 in the selection rules."""
+    if settings.values.adaptive and tree.head.highest > tree.head.lowest:
+        return float(tree.head.highest - tree.head.lowest)
+    return 1.0

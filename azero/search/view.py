@@ -39,7 +39,7 @@ class Rows(NamedTuple):
         return Rows(self.nodes.copy(), self.edges.copy())
 
     def stem(self) -> Branch:
-        """The root, as if an edge led to it. Its value is for the seat to move."""
+        """The root as a `Branch` with no action. Its value is for the seat to move."""
         root = self.nodes[ROOT]
         value = root["value"][max(root["seat"], 0)].item()
         facts = (root[field].item() for field in ("visits", "proven", "distance"))
@@ -75,26 +75,26 @@ class Node:
     def children(self) -> "list[Node]":
         """Those that have been tried, the most visited first."""
         tried = [each for each in self._rows.branches(self._branch.node) if each.node != NONE]
-        return [self._along(each) for each in sorted(tried, key=lambda each: -each.visits)]
+        return [self._child(each) for each in sorted(tried, key=lambda each: -each.visits)]
 
     def follow(self, action: int) -> "Node | None":
         """The child that an action leads to, if it has been tried."""
         branches = self._rows.branches(self._branch.node)
         tried = (each for each in branches if each.action == action and each.node != NONE)
-        return next(map(self._along, tried), None)
+        return next(map(self._child, tried), None)
 
-    def favourite(self) -> "Node | None":
+    def best_child(self) -> "Node | None":
         """The most visited child; or below a proven node, the one that proves it."""
         tried = [each for each in self._rows.branches(self._branch.node) if each.node != NONE]
-        rank = _merit if self._branch.proven else lambda each: (each.visits,)
-        return self._along(max(tried, key=rank)) if tried else None
+        rank = _proof_rank if self._branch.proven else lambda each: (each.visits,)
+        return self._child(max(tried, key=rank)) if tried else None
 
     def __repr__(self) -> str:
         prior = f", prior {self.prior:.0%}" if self.move else ""
         value = f"{'proven' if self.proven else 'value'} {self.value:+.2f}"
         return f"{self.move or 'root'}: visits {self.visits:,}, {value}{prior}"
 
-    def _along(self, branch: Branch) -> "Node":
+    def _child(self, branch: Branch) -> "Node":
         position, action = self.position, branch.action
         return type(self)(self._rows, branch, position.play(action), position.name(action))
 
@@ -110,17 +110,17 @@ class SearchTree:
 
     @cached_property
     def best(self) -> Node:
-        """In a game, the end of the line that search expects. For a loss, where it is least."""
+        """In a game, the end of the principal variation. In the optimiser, the least loss."""
         return self._find_best()
 
     def format(self, depth: int = 2, width: int = 5) -> str:
         """A line for each node down to `depth`, with the `width` most visited children of each."""
-        return "\n".join(self._lines(depth, width))
+        return "\n".join(self._text_lines(depth, width))
 
     def __repr__(self) -> str:
         return self.format()
 
-    def _lines(self, depth: int, width: int) -> Iterator[str]:
+    def _text_lines(self, depth: int, width: int) -> Iterator[str]:
         waiting: list[tuple[int, Node | str]] = [(0, self.root)]
         while waiting:
             level, node = waiting.pop()
@@ -132,14 +132,14 @@ class SearchTree:
 
 
 def expected_line(root: Node, action: int) -> Iterator[Node]:
-    """The nodes along `action`, and then along each favourite."""
+    """The nodes along `action`, and then along each `best_child`: the principal variation."""
     node = root.follow(action)
     while node is not None:
         yield node
-        node = node.favourite()
+        node = node.best_child()
 
 
-def _merit(branch: Branch) -> tuple[float, ...]:
+def _proof_rank(branch: Branch) -> tuple[float, ...]:
     """Below a proven node: the best proven result, reached soonest if good and latest if bad."""
     value = branch.value or 0.0
     return branch.proven, value, -value * branch.distance, branch.visits

@@ -194,7 +194,7 @@ def test_alphabeta_takes_the_networks_values_from_the_right_side(connect4):
     [(toys.EXTRA_TURN, "1"), (toys.THREE_SEATS, "1"), (toys.SPARSE, "97"), (toys.GAMBLE, "1")],
 )
 def test_each_planner_finds_the_planted_move(graph, nodes, best, spec, monkeypatch):
-    monkeypatch.setattr("azero.baselines.dyna2.QUICK_LESSON", 10**5)
+    monkeypatch.setattr("azero.baselines.dyna2.BRIEF_TRAINING", 10**5)
     assert azero.analyze(graph(nodes), spec).best == best
 
 

@@ -17,6 +17,7 @@ from azero.errors import NetworkError, RulesError
 from azero.jit import kernel
 from azero.search import Search, Settings, batch, driver
 from azero.search.result import apply_temperature
+from azero.search.settings import SCORES
 from azero.search.tree import NONE
 
 
@@ -95,6 +96,22 @@ def test_the_search_has_not_changed(connect4, select, network, signature):
     five_planes = toys.scrambled(SimpleNamespace(observation_shape=(5, 6, 7), actions=7, seats=2))
     evaluator = (lambda observations: five_planes(observations[:, :5])) if network else None
     assert visits(searched(connect4, evaluator, Settings.of(select), 1000, "4453")) == signature
+
+
+@pytest.mark.parametrize("select", ["puct", "gumbel", "ucb1", "softmax"])
+def test_with_scores_the_search_is_blind_to_their_scale(select):
+    game = toys.PlainGraph({n: toys.choice(n % 2, *range(n + 1, n + 4)) for n in range(900)})
+    settings, scrambled = (
+        Settings.of(select, leaves=8)._replace(values=SCORES),
+        toys.scrambled(game),
+    )
+
+    def search(scale):
+        evaluator = lambda rows: (scrambled(rows)[0], scale * scrambled(rows)[1])  # noqa: E731
+        return visits(searched(game, evaluator, settings, 100))
+
+    assert search(2.0**-10) == search(1) == search(2.0**20)
+    assert len(set(search(1))) > 1
 
 
 def test_sequential_halving_follows_the_schedule_of_the_paper(connect4):
@@ -268,11 +285,11 @@ def test_virtual_loss_spreads_a_batch_for_every_seat_and_is_taken_back(connect4,
     search = searched(connect4, constant([0] * 7), Settings.of(leaves=7), 140, moves, cache=False)
     search.start(0, search._roots[0], 7, 0)
     arguments = search.forest, search.states, search.settings, search._batch, search._cache
-    assert batch.gather(*arguments) == 7
+    assert batch.collect_batch(*arguments) == 7
     assert (
         max(live_nodes(search)[branch.node]["pending"] for branch in search.rows(0).branches()) <= 2
     )
-    batch.absorb(*arguments, np.zeros((7, 7), "f4"), np.zeros((7, 2), "f4"))
+    batch.finish_batch(*arguments, np.zeros((7, 7), "f4"), np.zeros((7, 2), "f4"))
     assert not live_nodes(search)["pending"].any()
 
 
