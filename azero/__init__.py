@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from azero.experiments import experiment as experiment
     from azero.game.check import check as check
     from azero.game.contract import Game as Game
-    from azero.game.new import new_game as new_game
     from azero.game.position import Position as Position
     from azero.game.registry import load_game as load_game
+    from azero.game.starters import new_game as new_game
     from azero.gtp_engine.server import serve_gtp as serve_gtp
     from azero.networks.portable import export as export
     from azero.records import read_record as read_record
@@ -42,7 +42,7 @@ _HOMES = {
     "export": "networks.portable",
     "load_agent": "agent_registry",
     "load_game": "game.registry",
-    "new_game": "game.new",
+    "new_game": "game.starters",
     "read_record": "records",
     "serve_gtp": "gtp_engine.server",
     "show": "cli.display",

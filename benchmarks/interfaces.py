@@ -201,7 +201,7 @@ def main() -> None:
     parser.add_argument("jobs", nargs="*", help="start, or a command such as compare")
     jobs = parser.parse_args().jobs
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        azero.new_game(PLAIN)
+        azero.new_game(PLAIN, like="plain")
         print(f"{'size':>55}  command s  peak MB  function s  growth")
         if not jobs or "start" in jobs:
             time_starts()

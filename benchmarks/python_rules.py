@@ -58,7 +58,7 @@ def main() -> None:
     print(f"{'game':<40} simulations/s  rules  network  both")
     with tempfile.TemporaryDirectory() as name:
         write_tutorial_games(folder := Path(name))
-        azero.new_game(folder / "my_game.py")
+        azero.new_game(folder / "my_game.py", like="plain")
         for game in GAMES:
             rate, rules, network = measure(azero.load_game(located(game, folder)))
             print(

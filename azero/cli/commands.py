@@ -311,11 +311,16 @@ def experiment(
 
 
 @app.command()
-def new(file: Annotated[Path, Argument(metavar="FILE.py")]) -> None:
-    """Write a short game in plain Python, to change into your own."""
+def new(
+    file: Annotated[Path, Argument(metavar="FILE.py")],
+    like: Annotated[
+        str, Option(help="four, pieces, dice or score; or plain, for a subclass of Game.")
+    ] = "four",
+) -> None:
+    """Write a short game, to change into your own."""
     from azero.cli.output import command_line
 
-    path = str(azero.new_game(file))
+    path = str(azero.new_game(file, like))
     print(f"Wrote {path}. Change its rules into yours, then:\n")
     for command in ("check", "play", "train"):
         print(f"  {command_line('azero', command, path)}")

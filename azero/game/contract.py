@@ -23,7 +23,7 @@ OVER = -2
 EMPTY = -1
 """In place of a seat: nobody holds this cell."""
 
-MAX_SEATS = 4
+MAX_SEATS = 8
 MAX_ACTIONS = 1_000_000
 MAX_MOVES = 1_000_000
 MAX_KOMI = 10**9
@@ -77,7 +77,7 @@ class Game(ABC, Generic[State]):
     """
 
     seats: int = 2
-    """The number of players, from 1 to 4."""
+    """The number of players, from 1 to 8."""
     actions: int
     """Every action and every outcome of chance is below this. Few need be legal at once."""
     max_moves: int
@@ -241,9 +241,14 @@ class Game(ABC, Generic[State]):
         return ()
 
     @property
+    def factory(self) -> type:
+        """The class whose keyword arguments are the game's parameters."""
+        return type(self)
+
+    @property
     def spec(self) -> str:
         """The game's name and parameters, as `load_game` takes them."""
-        return format_spec(self.name or type(self).__name__.lower(), self.options)
+        return format_spec(self.name or self.factory.__name__.lower(), self.options)
 
     def __repr__(self) -> str:
         return f"<Game {self.spec}>"

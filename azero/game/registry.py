@@ -13,6 +13,9 @@ from azero.files import import_file, user_path
 from azero.game.compiled_game import CompiledGame, Rules
 from azero.game.contract import MAX_ACTIONS, MAX_MOVES, MAX_SEATS, Game
 from azero.game.openspiel import OPENSPIEL, OpenSpielGame
+from azero.game.rules.build import game_of
+from azero.game.rules.state import State
+from azero.game.rules.survey import new_state
 from azero.specs import convert_options, defaults_of, parse_spec, split_spec
 
 _PACKAGE = "azero.games"
@@ -43,7 +46,7 @@ def game_class(name: str) -> type[Game[Any]]:
         found = entry.load()
     except Exception as error:
         raise AzeroError(f"the game {name} failed to load: {summary(error)}") from error
-    if not (isinstance(found, type) and issubclass(found, Game)):
+    if not (isinstance(found, type) and issubclass(found, Game | State)):
         raise AzeroError(f"the entry point {entry.value} must be a subclass of azero.Game")
     return found
 
@@ -61,6 +64,8 @@ def load_game(game: str | Game[Any]) -> Game[Any]:
             path = user_path(name) if name.endswith(".py") else None
             options = parse_spec(game)[1]
             game = _build(game_class(name), path.stem if path else name.lower(), path, options)
+    elif isinstance(game, State):
+        game = game_of(game)
     elif not isinstance(game, Game):
         hint = f"{game.__name__}()" if isinstance(game, type) else "a spec or a Game object"
         raise AzeroError(f"{game!r} is not a game; give {hint}")
@@ -73,7 +78,7 @@ def variant(game: Game[Any], options: Mapping[str, object]) -> Game[Any]:
     if options == game.options:
         return game
     text = {key: str(value) for key, value in options.items()}
-    return load_game(_build(type(game), game.name, game.source, text))
+    return load_game(_build(game.factory, game.name, game.source, text))
 
 
 def firm_options(game: Game[Any]) -> dict[str, object]:
@@ -86,7 +91,11 @@ def _build(
 ) -> Game[Any]:
     options = convert_options(name, factory, text)
     try:
-        game = factory(**options)
+        game = (
+            game_of(new_state(factory, options))
+            if issubclass(factory, State)
+            else factory(**options)
+        )
     except AzeroError:
         raise
     except Exception as error:
@@ -113,7 +122,7 @@ def _defined_in(module: ModuleType, name: str) -> type[Game[Any]]:
     classes = [
         value
         for value in vars(module).values()
-        if isinstance(value, type) and issubclass(value, Game)
+        if isinstance(value, type) and issubclass(value, Game | State)
         if value.__module__ == module.__name__
     ]
     # Bases that the file's own classes build on are not the game.

@@ -38,15 +38,21 @@ def keep(path: Path, data: bytes) -> None:
         write_atomically(path, data)
 
 
-def cached(dispatcher: Any) -> Any:
-    """Make a dispatcher keep its machine code in the cache."""
+def cached(dispatcher: Any, digest: str = "") -> Any:
+    """Make a dispatcher keep its machine code in the cache.
+
+    For generated code, give a `digest` of all that it was generated from.
+    """
     store = _Files(dispatcher.py_func, dispatcher.targetoptions, internals.is_checked(dispatcher))
+    store.digest = digest.encode()
     internals.store_code_in(dispatcher, store)
     return dispatcher
 
 
 class _Files:
     """One file for each signature of a function and each processor: a stamp, then the code."""
+
+    digest = b""
 
     def __init__(self, function: Any, options: Mapping[str, object], is_checked: bool) -> None:
         self._function, self._options, self._is_checked = function, options, is_checked
@@ -74,7 +80,7 @@ class _Files:
         return cache_folder() / f"{function.__name__.strip('<>')}-{name}"
 
     def _stamp(self, signature: tuple[Any, ...]) -> bytes | None:
-        reached = digest_of(self._function, is_users=self._is_checked)
+        reached = self.digest or digest_of(self._function, is_users=self._is_checked)
         fields = [getattr(kind, "fields", None) for kind in signature]
         checks = (_checking_code(), faults.rule_seconds()) if self._is_checked else None
         build = (numba.__version__, np.__version__, self._options, checks)

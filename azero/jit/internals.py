@@ -18,7 +18,8 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, compiler, event, serialize, sigutils
+from numba.core import cgutils as cgutils
+from numba.core import compiler, event, serialize, sigutils
 from numba.core.analysis import compute_cfg_from_blocks
 from numba.core.caching import NullCache
 from numba.core.callconv import RETCODE_USEREXC
@@ -26,10 +27,15 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import register_pass
 from numba.core.errors import NumbaError as NumbaError
+from numba.core.errors import TypingError
+from numba.core.imputils import RefType as RefType
+from numba.core.imputils import iternext_impl as iternext_impl
+from numba.core.imputils import lower_constant as lower_constant
 from numba.core.ir import Return
 from numba.core.lowering import Lower
 from numba.core.runtime import rtsys
 from numba.core.typed_passes import NativeLowering
+from numba.core.typing.templates import AttributeTemplate as AttributeTemplate
 from numba.core.typing.templates import builtin_registry
 from numba.extending import intrinsic, is_jitted
 
@@ -90,11 +96,12 @@ def definition_of(thing: Any) -> tuple[object, ...] | None:
 
 
 def outside_overloads() -> Iterator[tuple[object, Callable[..., Any]]]:
-    """Each `@overload` or `@overload_method` from outside Numba: the function or the name of the
+    """Each `@overload` or `@overload_method` from outside Numba and azero: the function or the name of the
     method that it stands for, and the function that gives the implementation."""
     for template in (*builtin_registry.functions, *builtin_registry.attributes):
         function = getattr(template, "_overload_func", None)
-        if function is not None and not is_from_library(function.__module__):
+        module = (function.__module__ or "") if function else "numba"
+        if not (is_from_library(module) or module.startswith("azero.")):
             yield getattr(template, "_attr", template.key), function
 
 
@@ -174,7 +181,7 @@ def checked_copy(dispatcher: Any) -> Any:
 
 
 def is_checked(dispatcher: Any) -> bool:
-    return dispatcher._compiler.pipeline_class is _CheckingCompiler
+    return issubclass(dispatcher._compiler.pipeline_class, _CheckingCompiler | _TrustedStep)
 
 
 class _CheckingCompiler(Compiler):  # type: ignore[misc]
@@ -372,6 +379,43 @@ llvmlite.binding.add_symbol("azero_stack_key", ctypes.addressof(_stack_key))
 llvmlite.binding.add_symbol("azero_note_frame", ctypes.cast(_note_frame, ctypes.c_void_p).value)
 
 
+# The functions of a rules-only game, which are steps that may allocate
+
+MOST_SIGNATURES = 24
+
+
+class _TrustedStep(_StepCompiler):
+    """For azero's own code, whose loops end. Its errors are noted by the checked caller."""
+
+
+class _CheckedStep(_CheckingCompiler, _StepCompiler):
+    pass
+
+
+def translated_options(is_trusted: bool) -> dict[str, object]:
+    return {
+        "pipeline_class": _TrustedStep if is_trusted else _CheckedStep,
+        "forceinline": is_trusted,
+        "boundscheck": True,
+        "no_cpython_wrapper": True,
+        "no_cfunc_wrapper": True,
+    }
+
+
+def as_translated(function: Callable[..., Any], is_trusted: bool) -> Any:
+    step = numba.njit(function, **translated_options(is_trusted))
+    resolve, signatures = step.get_call_template, set()
+
+    def resolve_widened(arguments: Any, named: Any) -> Any:
+        signatures.add(arguments := tuple(map(_widen, arguments)))
+        if len(signatures) > MOST_SIGNATURES and step.is_compiling:
+            raise TypingError("the type of an argument grows with each call")
+        return resolve(arguments, named)
+
+    step.get_call_template = resolve_widened
+    return step
+
+
 # Calls by address. They let one compiled search serve every game: a game's rules are data to it,
 # so a new game compiles nothing but its own rules. An error in the callee reaches the caller.
 
@@ -493,6 +537,23 @@ def scratch(_typing: Any, length: Any) -> Any:
         return view._getvalue()
 
     return result(length), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def stack_words(_typing: Any, _length: Any) -> Any:
+    """As `scratch`, for a length that is known only at run time. The caller must limit it."""
+    result = types.int32[::1]
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        data, itemsize = builder.alloca(cgutils.int32_t, size=values[0]), _INT(4)
+        data.align = 16
+        view = context.make_array(result)(context, builder)
+        context.populate_array(
+            view, data=data, shape=values, strides=[itemsize], itemsize=itemsize, meminfo=None
+        )
+        return view._getvalue()
+
+    return result(types.int64), generate
 
 
 def _may_hold_array(kind: Any) -> bool:

@@ -113,7 +113,7 @@ def test_a_seed_repeats_a_match_on_any_number_of_workers(tmp_path):
 
 
 def test_processes_help_with_plain_rules_and_change_no_game(tmp_path, monkeypatch):
-    game, helped = str(azero.new_game(tmp_path / "mine.py")), threading.Event()
+    game, helped = str(azero.new_game(tmp_path / "mine.py", "plain")), threading.Event()
 
     def play(workers, **options):
         folder, agents = tmp_path / str(workers), ["mcts:sims=20", "every-visit:sims=20"]

@@ -11,7 +11,7 @@ import azero
 @pytest.fixture(scope="module")
 def trained_folder(tmp_path_factory, tiny):
     folder = tmp_path_factory.mktemp("own")
-    game = azero.new_game(folder / "mine.py")
+    game = azero.new_game(folder / "mine.py", like="plain")
     azero.train.train(f"{game}:size=3", iterations=2, out=folder / "runs/mine-size3", settings=tiny)
     return folder
 

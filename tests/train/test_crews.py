@@ -120,7 +120,7 @@ def test_a_game_that_cannot_be_sent_is_played_here(caplog):
 
 
 def test_processes_play_a_users_file_as_a_thread_does_without_reading_it(tmp_path):
-    azero.new_game(path := tmp_path / "mine.py")
+    azero.new_game(path := tmp_path / "mine.py", like="plain")
     (neighbour := tmp_path / "beside_mine.py").write_text(HELPER, encoding="utf-8")
     source = path.read_text(encoding="utf-8")
     source += "\nimport beside_mine\n\ndef uniform(rows, actions):\n"

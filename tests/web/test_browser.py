@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import azero
-from azero.game import starter
 from azero.game.registry import built_in_games
+from azero.game.starters import plain
 from azero.records import read_record
 
 PATIENCE = 120_000  # milliseconds; the first use of a game compiles it
@@ -188,7 +188,7 @@ def test_names_and_comments_stay_text(visit):
 
 
 def test_a_users_own_game_gets_a_board(visit):
-    page = visit(f"{starter.__file__}:size=5", level="easy")
+    page = visit(f"{plain.__file__}:size=5", level="easy")
     click(page, "b2")
     at_ply(page, 2)
     assert pieces(page)[6] == 0

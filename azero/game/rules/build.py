@@ -1,0 +1,48 @@
+"""Making a game of a `State`: compiled if it can be, and otherwise as Python, with one notice."""
+
+import dis
+import re
+from pathlib import Path
+from typing import Any
+
+from azero.errors import warn_once
+from azero.game.rules.compiled import CompiledRulesGame
+from azero.game.rules.game import PythonGame, RulesGame
+from azero.game.rules.inputs import suits_lookahead
+from azero.game.rules.interpreter import place
+from azero.game.rules.state import State
+from azero.game.rules.survey import Survey, checked_start
+from azero.game.rules.translate import Uncompilable
+
+
+def game_of(state: State) -> RulesGame:
+    """The game that starts from `state`, as `__init__` left it."""
+    survey = Survey(checked_start(state))
+    obstacle = survey.layout.obstacle
+    game = PythonGame(survey, suits_lookahead(survey) and not obstacle)
+    if not survey.start.compiled:
+        return game
+    try:
+        if obstacle:
+            raise Uncompilable(obstacle, re.split(r"\W", obstacle)[1])
+        return CompiledRulesGame(game, survey)
+    except Uncompilable as error:
+        remedy, *name = error.args
+        where = f"{_place_of(type(state), *name)}: " if name else ""
+        warn_once(
+            f"{type(state).__name__} runs as Python, many times slower than compiled. {where}{remedy}."
+        )
+    # In Python, trying every move for the network's input would cost more than it gains.
+    return PythonGame(survey, False) if game.inputs.lookahead else game
+
+
+def _place_of(kind: type, name: str) -> str:
+    """Where a method is defined, or an attribute is first given a value."""
+    functions: list[Any] = [getattr(kind, each) for each in ("__init__", "setup", "play")]
+    if hasattr(code := getattr(getattr(kind, name, None), "__code__", None), "co_filename"):
+        return place(code.co_filename, code.co_firstlineno)
+    for code in (function.__code__ for function in functions if hasattr(function, "__code__")):
+        for each in dis.get_instructions(code):
+            if (each.opname, each.argval) == ("STORE_ATTR", name) and each.positions:
+                return place(code.co_filename, each.positions.lineno or 0)
+    return Path(functions[-1].__code__.co_filename).name
