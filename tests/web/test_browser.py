@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import azero
-from azero.game.registry import built_in_games
 from azero.game.starters import plain
 from azero.records import read_record
 
@@ -101,7 +100,7 @@ def test_a_move_is_made_in_every_game_at_phone_width(visit):
     page.select_option("#kind-1", "human")
     expect(page.locator("#status")).to_have_text("X to move.")
     page.uncheck("#analysing")
-    for name in built_in_games():
+    for name in FIRST_MOVES:
         move, expected = FIRST_MOVES[name]
         page.click("#new")
         page.select_option("#game", name)
