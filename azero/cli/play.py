@@ -17,7 +17,8 @@ from azero.agents.levels import DEFAULT_LEVEL, opponent_for, require_seating
 from azero.cli import board, output, results
 from azero.errors import RESIGNED, AzeroError, Forfeit
 from azero.files import write_atomically, write_new
-from azero.game.contract import CHANCE
+from azero.game.contract import CHANCE, OVER
+from azero.game.notation import list_moves
 from azero.game.position import Position
 from azero.records import Record, format_record, read_record
 
@@ -28,6 +29,8 @@ HELP_AT_COUNT = (
     "Type resume to play on, or undo; or press Enter to leave."
 )
 HINT_MOVES = 5
+LONGEST_LISTED_GAME = 500
+"""The moves of a longer game are not printed at its end."""
 
 
 def play_in_terminal(
@@ -59,25 +62,33 @@ class TerminalGame:
         self._players = tuple(
             "you" if each == seat else str(self._opponent) for each in range(self._game.seats)
         )
-        self._console, self._notices = output.console(), start.notices
-        # A saved game that is still open goes on, even if a player had resigned it.
-        is_open = not start.position.is_over
-        open_game = replace(start, players=self._players, forfeit=None, result="", dead=None)
-        self._record = open_game if is_open else start
+        self._teams = self._game.seat_teams or range(self._game.seats)
+        self._console, self._start, self._record = output.console(), start, start
+        if not start.position.is_over:  # it goes on, even if a player had resigned it
+            self._record = replace(start, players=self._players, forfeit=None, result="", dead=None)
 
     def run(self, path: Path | None = None) -> None:
         """Play until the game ends or the user leaves, saving it in `path` after every move."""
         if path:
-            write_new(path, format_record(self._record, path.suffix))
-        for notice in self._notices:
+            write_new(path, format_record(self._start, path.suffix))
+        for notice in self._start.notices:
             self._say(notice)
         if self._seat >= 0:
-            self._say("You are ", board.mark(self._seat), f", against {self._opponent}. {HELP}")
+            self._say(self._seating(), f" {HELP}")
         goes_on = True
         while goes_on:
-            goes_on = self._take_turn()
-            if path:
+            before, goes_on = self._record, self._take_turn()
+            if path and self._record is not before:
                 write_atomically(path, format_record(self._record, path.suffix))
+
+    def _seating(self) -> Text:
+        teams = self._teams
+        partners = [s for s, t in enumerate(teams) if t == teams[self._seat] and s != self._seat]
+        you = Text.assemble("You are ", board.mark(self._seat))
+        if partners:
+            others = f". {self._opponent} plays every other seat."
+            return Text.assemble(you, ", in a team with ", board.marks(partners), others)
+        return Text.assemble(you, f", against {self._opponent}." if len(teams) > 1 else ".")
 
     @property
     def _position(self) -> Position:
@@ -98,22 +109,31 @@ class TerminalGame:
         if self._record.forfeit:
             seat, reason = self._record.forfeit
             self._say(board.mark(seat), f" {reason}, and loses.")
-            if self._game.seats == 2:
-                self._tell_user([-1 if each == seat else 1 for each in range(2)])
+            if len(set(self._teams)) == 2:
+                self._tell_user([-1 if team == self._teams[seat] else 1 for team in self._teams])
             return False
         if position.seat == CHANCE:
-            action = position.random_action(self._rng)
-            self._say(f"Chance: {position.name(action)}")
-            self._go_to(position.play(action))
+            self._move_for_chance()
         elif position.must_pass:
             self._say(board.mark(position.seat), " has to pass.")
             self._go_to(position.play(position.legal[0]))
         elif position.seat == self._seat:
             self._show_board()
+            # Where a move is one cell, the board shows the choices.
+            if all(len(self._game.drawn_path(position.state, a)) != 1 for a in position.legal):
+                self._say(f"Choose from: {list_moves(position)}")
             return self._ask("Your move> ")
         else:
             self._move_for_agent()
         return True
+
+    def _move_for_chance(self) -> None:
+        position, names = self._position, []
+        while position.seat == CHANCE:
+            names.append(position.name(action := position.random_action(self._rng)))
+            position = position.play(action)
+        self._say(f"Chance: {' '.join(names)}")
+        self._go_to(position)
 
     def _move_for_agent(self) -> None:
         position = self._position
@@ -124,7 +144,7 @@ class TerminalGame:
         except Forfeit as forfeit:
             self._record = replace(self._record, forfeit=(position.seat, forfeit.reason))
             return
-        view = _view(analysis, "It") if self._opponent.has_opinions else ""
+        view = self._view(self._opponent, analysis, "It")
         self._say(board.mark(position.seat), f" plays {analysis.best}. {view}")
         self._go_to(position.play(position.parse(analysis.best or "")))
 
@@ -132,13 +152,19 @@ class TerminalGame:
         position, count, outcome = self._position, self._record.count, self._record.outcome
         assert outcome is not None
         self._show_board()
+        if self._game.to_move(position.state) != OVER:
+            self._say(f"The game is cut off at its limit of {position.ply:,} moves.")
         if count:
             self._say(f"Dead stones: {' '.join(count.dead_names) or 'none'}.")
             self._say(f"Stones and territory: {count}")
         elif (points := self._game.seat_points(position.state)) is not None:
             each = (Text.assemble(board.mark(s), f" {p:.12g}") for s, p in enumerate(points))
             self._say("Points: ", Text(", ").join(each), ".")
-        self._say(board.result(outcome), f" Moves: {' '.join(position.moves)}")
+        # Where all play together for points, the points are the whole result.
+        is_joint_score = self._game.maximises_points and len(set(self._teams)) == 1
+        result = Text("The game is over.") if is_joint_score else board.result(outcome)
+        moves = f" Moves: {' '.join(position.moves)}" * (position.ply <= LONGEST_LISTED_GAME)
+        self._say(result, moves)
         self._tell_user(outcome)
 
     def _tell_user(self, outcome: Sequence[float]) -> None:
@@ -214,7 +240,7 @@ class TerminalGame:
 
     def _hint(self) -> None:
         analysis = self._adviser.analyze(self._position, self._rng.getrandbits(62))
-        view = _view(analysis, "In your seat it") if self._adviser.has_opinions else ""
+        view = self._view(self._adviser, analysis, "In your seat it")
         self._say(f"Hint: {analysis.best}. {view}")
         self._console.print(results.moves(analysis, HINT_MOVES))
 
@@ -224,15 +250,16 @@ class TerminalGame:
         return load_agent(self._adviser_spec or opponent_for(self._game), self._game).seated(1)
 
     def _show_board(self) -> None:
-        self._say("\n", board.draw(self._position), "\n")
+        self._say("\n", board.draw(self._position, self._record.count), "\n")
 
     def _say(self, *parts: str | Text) -> None:
         self._console.print(Text.assemble(*parts))
 
-
-def _view(analysis: Analysis, who: str) -> str:
-    """An agent's chances, as its expected score, with a draw as half a win."""
-    if analysis.proven and analysis.value in (1, 0, -1):
-        result = {1: "a forced win", 0: "a draw", -1: "a loss"}[int(analysis.value)]
-        return f"{who} sees {result}{'' if analysis.value == 1 else ' against best play'}."
-    return f"{who} rates its chances at {min(max((analysis.value + 1) / 2, 0.01), 0.99):.0%}."
+    def _view(self, agent: Agent, analysis: Analysis, who: str) -> str:
+        """An agent's chances of winning, with a draw as half a win."""
+        if not agent.has_opinions or self._game.maximises_points:
+            return ""
+        if analysis.proven and analysis.value in (1, 0, -1):
+            result = {1: "a forced win", 0: "a draw", -1: "a loss"}[int(analysis.value)]
+            return f"{who} sees {result}{'' if analysis.value == 1 else ' against best play'}."
+        return f"{who} rates its chances at {min(max((analysis.value + 1) / 2, 0.01), 0.99):.0%}."

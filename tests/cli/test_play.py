@@ -1,6 +1,7 @@
 import io
 import random
 import re
+from dataclasses import replace
 
 import pytest
 import toys
@@ -9,6 +10,8 @@ from rich.console import Console
 import azero
 from azero.cli import board
 from azero.cli.play import TerminalGame
+from azero.game.contract import EMPTY, OVER, Item
+from azero.game.grid import Grid
 from azero.records import Record
 
 
@@ -106,3 +109,89 @@ def test_go_ends_with_a_count_that_can_be_corrected_or_played_on(play):
     assert "There is no stone on E5" in out
     assert "not a legal move" not in out
     assert (record.position.moves, record.dead) == (["pass", "pass"], frozenset())
+
+
+def test_the_count_shows_dead_stones_and_territory(play):
+    start = azero.Position.from_board("go:size=5,komi=0.5", "--XO- --XO- O-XO- --XO- --XO- X")
+    assert " 3(O) x  X  O  o " in play(start, "pass\n\n")[0]
+
+
+def test_a_resumed_record_keeps_its_result_until_play_goes_on(cli, tmp_path):
+    (old := tmp_path / "old.sgf").write_bytes(b"(;SZ[5]PB[Ann]RE[W+R];B[cc];W[bb])")
+    for typed, result in ("quit\n", "W+R"), ("e1\n", ""):
+        new = tmp_path / f"new{result}.sgf"
+        done = cli("play", "go", "--agent", "random", "--resume", old, "--record", new, typed=typed)
+        assert "The record's result is W+R." in done.out
+        assert azero.read_record(new, "go").result == result
+
+
+class Table(azero.Game):
+    """Eight seats in two teams, at a board of hexagons. One move ends the game."""
+
+    seats, actions, max_moves, observation_shape = 8, 1, 1, (1,)
+    seat_teams = (0, 1) * 4
+    grid = replace(Grid.lettered(2, 3, hexagonal=True), holes=(0,))
+
+    def initial(self):
+        return 0
+
+    def to_move(self, state):
+        return OVER if state else 0
+
+    def legal(self, state):
+        return [0]
+
+    def play(self, state, action):
+        return 1
+
+    def outcome(self, state):
+        return (1, -1) * 4
+
+    def observe(self, state):
+        return [state]
+
+    def action_name(self, state, action):
+        return "b1-a2"
+
+    def cells(self, state):
+        return [EMPTY, 0, 7, EMPTY, EMPTY, 1]
+
+    def drawn_labels(self, state):
+        return ["", "K", "", "128", "", ""]
+
+    def drawn_path(self, state, action):
+        return (1, 3)
+
+    def drawn_items(self, state):
+        return [
+            Item("hand", "cards", ("[red]", "Q"), 7),
+            Item("dice", "dice", ("3", "6")),
+            Item("coins", "counter", ("12",), 7),
+            Item("hand", "cards", (), 0),
+        ]
+
+    def seat_points(self, state):
+        return range(8)
+
+
+def test_pieces_holes_cards_dice_and_counters_are_drawn():
+    lines = [line.rstrip() for line in board.draw(azero.Position(Table())).plain.splitlines()]
+    assert lines == [
+        " 1       XK    D",
+        "    2 128   .     O",
+        "         a     b     c",
+        "",
+        "dice: [3] [6]",
+        "X   hand: -",
+        "D   hand: [red] Q   coins: 12",
+    ]
+
+
+def test_teams_and_points_are_announced(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("b1 a2\n"))
+    TerminalGame(Record(azero.Position(Table())), Passer(), 0, random.Random(0), None).run()
+    out = capsys.readouterr().out
+    assert "You are X, in a team with Y, A and C." in out
+    assert "Choose from: b1-a2" in out
+    assert "Points: X 0, O 1, Y 2, Z 3, A 4, B 5, C 6, D 7." in out
+    assert out.endswith("X, Y, A and C share the win. Moves: b1-a2\nYou win!\n")
