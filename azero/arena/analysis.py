@@ -13,7 +13,7 @@ from azero.game.position import Position
 from azero.game.registry import load_game
 from azero.jit.random import derive_seed
 from azero.records import read_record
-from azero.records.text import without_numbers
+from azero.records.text import play_moves
 
 
 def analyze(
@@ -48,16 +48,16 @@ def find_position(
     record: str | Path | None = None,
     at: int | None = None,
 ) -> Position:
-    moves = without_numbers(moves) if isinstance(moves, str) else moves
+    moves = moves if isinstance(moves, str) else " ".join(map(str, moves))
     if record is not None:
         if board is not None:
             raise AzeroError("give a board or a record, not both")
         read = read_record(record, game)
-        return (read.position if at is None else read.at(at)).after(moves)
+        return play_moves(read.position if at is None else read.at(at), moves)
     if at is not None:
         raise AzeroError("at counts the moves of a record; give a record too")
     game = load_game(game)
-    return (Position(game) if board is None else Position.from_board(game, board)).after(moves)
+    return play_moves(Position(game) if board is None else Position.from_board(game, board), moves)
 
 
 def require_tree(agent: Agent) -> SearchAgent:

@@ -9,7 +9,7 @@ from azero.game.contract import PASS, Game
 from azero.game.position import Position
 from azero.game.registry import load_game
 from azero.records.record import Record, pick_game
-from azero.records.text import parse_notes, without_numbers
+from azero.records.text import parse_notes, play_moves
 
 OTHELLO = "othello"
 PLAYERS = ("Black", "White")
@@ -66,9 +66,9 @@ def parse_pgn(text: str, game: str | Game[Any], number: int) -> Record:
         words = [PASS if _OTHELLO_PASS.fullmatch(word) else word for word in words]
     comments, played = {}, 0
     for place, remarks in entry.comments.items():
-        position, played = position.after(without_numbers(" ".join(words[played:place]))), place
+        position, played = play_moves(position, " ".join(words[played:place])), place
         comments[position.ply] = "\n".join(remarks)
-    position = position.after(without_numbers(" ".join(words[played:])))
+    position = play_moves(position, " ".join(words[played:]))
     known = {tag: value for tag, value in tags.items() if value not in UNKNOWN}
     return Record(
         position,

@@ -110,7 +110,8 @@ def _options(kind: Kind, header: Node, nodes: list[Node]) -> dict[str, str]:
     if len(sides) > 1:
         raise AzeroError(f"its board, SZ[{_first(header, 'SZ')[:20]}], is not square")
     options = {"size": sides.pop()}
-    if kind == HEX and any(_first(n, c).lower() in SWAPS for n in nodes for c in COLOURS):
+    words = [_first(header, "RU"), *(_first(node, colour) for node in nodes for colour in COLOURS)]
+    if kind == HEX and any(word.lower() in SWAPS for word in words):
         options["swap"] = "true"
     if kind == GO and _only(header, "KM"):
         options["komi"] = str(_komi(header))
@@ -277,6 +278,8 @@ def _root(record: Record) -> Node:
     kind, cells = _kind_of(game), game.cells(record.position.state)
     root = {"RU": "Chinese", "KM": f"{game.komi:.12g}"} if kind == GO else {}
     root |= {name: value for name, value in record.tags.items() if KEPT.fullmatch(name)}
+    if kind == HEX and game.options.get("swap"):
+        root["RU"] = "swap"
     root |= {"FF": "4", "CA": "UTF-8", "AP": APPLICATION, "GM": kind.number}
     root |= {"SZ": str(math.isqrt(len(cells))), "RE": _result(record)}
     root.update(zip(("PB", "PW"), record.players, strict=False))

@@ -10,12 +10,14 @@ from azero.game.contract import MARKS, Game
 from azero.game.position import Position
 from azero.game.registry import load_game
 from azero.records.record import Record, as_recorded, format_outcome, pick_game
-from azero.scoring import Count, is_go
+from azero.scoring import Count, is_go, resume
 from azero.specs import defaults_of, format_spec, parse_spec, split_spec
 
 NO_STONES = "none"
 
 _COMMENT = re.compile(r"(?<!\S)#(.*)")  # in chess, a # may also end a move
+_NUMBERED = re.compile(r"(?<![^\s,;])(?P<number>\d+\.+)[^\s,;]*")
+_DECIMAL = re.compile(r"\d+\.\d")
 _FORFEIT = re.compile("resign")
 """A result such as `X resigned`. Other words after a seat's mark may say that it won."""
 
@@ -31,8 +33,25 @@ def parse_notes(text: str) -> dict[str, str]:
     return notes
 
 
-def without_numbers(moves: str) -> str:
-    return re.sub(r"(?<!\S)\d+\.(?!\d+\S)\.*", " ", moves)
+def play_moves(position: Position, moves: str) -> Position:
+    """As `position.after`, but skips move numbers, as in `1. a b 2.c`. A legal move's name is never
+    taken for a number. In Go, a move after two passes resumes the game."""
+    for part in re.split("(?i)(?<=pass)", moves) if is_go(position.game) else [moves]:
+        if position.is_over and is_go(position.game) and re.search("[A-Za-z]", part):
+            position = resume(position)
+        start = 0
+        for word in _NUMBERED.finditer(part):
+            position = position.after(part[start : word.start()])
+            start = word.start() if _is_move(position, word) else word.end("number")
+        position = position.after(part[start:])
+    return position
+
+
+def _is_move(position: Position, word: re.Match[str]) -> bool:
+    """Where moves are decimal numbers, an illegal 1.5 must be refused, and not read as 5."""
+    names = [position.name(action).lower() for action in position.legal]
+    is_decimal = _DECIMAL.match(word[0]) and any(map(_DECIMAL.match, names))
+    return word[0].lower() in names or bool(is_decimal)
 
 
 def parse_moves(text: str, game: str | Game[Any], number: int) -> Record:
@@ -42,10 +61,7 @@ def parse_moves(text: str, game: str | Game[Any], number: int) -> Record:
             raise AzeroError(f"its game line says {spec}, not {loaded.spec}")
         loaded = as_recorded(game, parse_spec(spec)[1])
     start = Position.from_board(loaded, notes["board"]) if "board" in notes else Position(loaded)
-    position, marks = (
-        start.after(without_numbers(_COMMENT.sub("", text))),
-        list(MARKS[: loaded.seats]),
-    )
+    position, marks = play_moves(start, _COMMENT.sub("", text)), list(MARKS[: loaded.seats])
     players = tuple(notes.get(mark.lower(), "") for mark in marks)
     dead = _stones(position, notes["dead"]) if "dead" in notes and is_go(loaded) else None
     record, result = Record(position, players, dead=dead), notes.get("result", "")
@@ -67,8 +83,10 @@ def _stones(position: Position, names: str) -> frozenset[int]:
 
 
 def format_moves(record: Record) -> str:
-    position, origin = record.position, record.position.origin
-    notes = {"game": lasting_spec(position.game), **dict(zip(MARKS, record.players, strict=False))}
+    game, origin, played = record.position.game, record.position.origin, record.position.moves
+    while (end := origin.previous) and is_go(game) and end.is_over and end.board == origin.board:
+        origin, played = end.origin, end.moves + played  # play was resumed after two passes
+    notes = {"game": lasting_spec(game), **dict(zip(MARKS, record.players, strict=False))}
     if not origin.is_start:
         notes["board"] = origin.board
     notes["result"] = record.result or _result(record)
@@ -78,7 +96,7 @@ def format_moves(record: Record) -> str:
         notes["dead"] = " ".join(count.dead_names) or NO_STONES
     header = [f"# {key}: {' '.join(value.splitlines())}" for key, value in notes.items() if value]
     # After a comma, a move whose name starts with # is not taken for a comment.
-    names = " ".join(f",{move}" if move.startswith("#") else move for move in position.moves)
+    names = " ".join(f",{move}" if move.startswith("#") else move for move in played)
     moves = textwrap.wrap(names, 80, break_long_words=False, break_on_hyphens=False)
     return "".join(f"{line}\n" for line in header + moves)
 

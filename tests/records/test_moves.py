@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import azero
 from azero import AzeroError, Position
 from azero.records import Record, format_record, game_of, parse_record
+from azero.scoring import resume
 
 SPECS = [
     "connect4:width=5",
@@ -24,8 +25,7 @@ def test_a_saved_game_reads_back(spec, as_sgf, rng):
         position = position.play(position.random_action(rng))
     suffix = ".sgf" if as_sgf and spec.startswith(("go", "hex", "othello")) else ".txt"
     data = format_record(Record(position, ("Zoë ]", "az:sims=1\n4 4")), suffix)
-    # SGF shows that Hex has the swap rule only if the swap was played.
-    read = parse_record(data, suffix, spec if "hex" in spec else game_of(data).partition(":")[0])
+    read = parse_record(data, suffix, game_of(data).partition(":")[0])
     assert (read.position.game.spec, read.position.moves) == (spec, position.moves)
     assert read.players == ("Zoë ]", "az:sims=1 4 4")
 
@@ -44,6 +44,7 @@ def test_a_board_that_was_set_up_reads_back(suffix):
         b"\xef\xbb\xbf4\r\n4\r\n\r\n3\r\n",
         b"# a note\r4,4\r3",
         b"1. 4 4\n2. 3  # good",
+        b"1.4 1...4,2.3",
         b"#Game : Connect4\n4\t4;3",
     ],
 )
@@ -95,13 +96,30 @@ class Words(azero.Game):
         return self.names[action]
 
 
-@given(st.lists(st.text("01#-*(:a", min_size=1, max_size=3), min_size=1, unique=True), st.randoms())
+@given(
+    st.lists(st.text("01..#-*(:a", min_size=1, max_size=3), min_size=1, unique=True), st.randoms()
+)
 def test_moves_of_any_name_read_back(names, rng):
     position = Position(game := Words(names))
     while not position.is_over:
         position = position.play(position.random_action(rng))
     read = parse_record(format_record(Record(position), ".txt"), ".txt", game)
     assert read.position.moves == position.moves
+
+
+def test_a_moves_name_wins_over_a_move_number():
+    game = Words(["5", "0.5", "2.5", "3."])
+    moves = parse_record(b"1. 2.5 0.5 2. 5 3. 4. 2.5", "", game).position.moves
+    assert moves == ["2.5", "0.5", "5", "3.", "2.5"]
+    with pytest.raises(AzeroError, match=r"'1\.5' is not a legal move"):
+        parse_record(b"0.5 1.5", "", game)
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".sgf"])
+def test_a_game_of_go_that_was_resumed_reads_back_whole(suffix):
+    position = resume(resume(Position("go:size=5").after("C3 pass pass")).after("pass pass"))
+    read = parse_record(format_record(Record(position.after("B2 pass")), suffix), suffix, "go")
+    assert (read.length, read.position.board) == (7, position.after("B2 pass").board)
 
 
 def test_a_record_outlasts_an_edit_of_the_games_defaults(tmp_path):
