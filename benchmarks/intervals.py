@@ -13,8 +13,14 @@ import numpy as np
 
 from azero.arena.ratings import rate_round_robin
 from azero.arena.sequential import MOST_GAMES, SequentialTest
-from azero.arena.statistics import allowance, deviance, expected_score, score_interval
-from azero.arena.worth import Points, bracket, locate
+from azero.arena.statistics import (
+    Likelihood,
+    Sample,
+    critical_deviance,
+    expected_score,
+    score_interval,
+)
+from azero.arena.worth import bracket, find_equal_budget
 from azero.confidence import Z_95
 
 KINDS = ("independent", "draws", "first seat", "repeats")
@@ -40,7 +46,8 @@ def coverage(totals: np.ndarray, score: float) -> float:
     """The share of the matches, one in each row, whose interval holds `score`."""
     matches, repeats = np.unique(np.sort(totals), axis=0, return_counts=True)
     tallies = (Counter((total, 2) for total in match) for match in matches.tolist())
-    covered = [deviance(tally, score) <= allowance(totals.shape[1]) for tally in tallies]
+    rounds = totals.shape[1]
+    covered = [Likelihood(t, rounds).deviance(score) <= critical_deviance(rounds) for t in tallies]
     return float(np.average(covered, weights=repeats))
 
 
@@ -52,7 +59,8 @@ def scores(trials: int = 10_000, measured: int = 20) -> None:
         for kind, score in itertools.product(KINDS, np.linspace(0.1, 0.9, 9).tolist()):
             points = simulate(kind, score, trials * games // 2).reshape(trials, -1, 2)
             covered.append(coverage(totals := points.sum(axis=2), score))
-            low, high = np.array([score_interval(match) for match in points[:measured].tolist()]).T
+            matches = map(Sample.independent, points[:measured].tolist())
+            low, high = np.array(list(map(score_interval, matches))).T
             widths.append(np.mean(high - low) / (Z_95 * totals.std() / math.sqrt(games / 2)))
         print(f"{games:>5} {min(covered):>16.1%} {np.mean(covered):>6.1%} {np.mean(widths):>7.2f}")
 
@@ -67,8 +75,8 @@ def sprt(trials: int = 500) -> None:
     for kind, (truth, right) in itertools.product(KINDS, ((0, "not stronger"), (50, "stronger"))):
         results = []
         for _ in range(trials):
-            test = SequentialTest(0, 50, seats=2)
-            test.weigh(itertools.islice(endless(kind, expected_score(truth)), MOST_GAMES // 2))
+            test = SequentialTest(0, 50)
+            test.update(endless(kind, expected_score(truth)), range(1, MOST_GAMES // 2 + 1))
             results.append((test.verdict != right, 2 * len(test.result().evidence)))
         wrong, games = np.mean(results, axis=0)
         print(f"{kind:<12} {truth:>8} {wrong:>6.1%} {games:>11.0f}")
@@ -81,7 +89,7 @@ def ratings(trials: int = 300) -> None:
         covered = []
         for _ in range(trials):
             points = [
-                simulate(kind, expected_score(a - b), games // 2).tolist()
+                Sample.independent(simulate(kind, expected_score(a - b), games // 2).tolist())
                 for a, b in itertools.combinations(elos, 2)
             ]
             found = zip(rate_round_robin(len(elos), points), elos[1:], strict=True)
@@ -96,11 +104,11 @@ def worth(trials: int = 250) -> None:
         results = []
         for truth in 10 ** RANDOM.uniform(1.5, 4, trials):
 
-            def play(sims: int, openings: int | None, k: str = kind, t: float = truth) -> Points:
+            def play(sims: int, openings: int | None, k: str = kind, t: float = truth) -> Sample:
                 score = expected_score(80 * math.log2(t / sims))
-                return list(simulate(k, score, openings or 100).tolist())
+                return Sample.independent(simulate(k, score, openings or 100).tolist())
 
-            _, low, high = locate(bracket(play, 0.5, 100_000), 0.5)
+            _, low, high = find_equal_budget(bracket(play, 0.5, 100_000), 0.5)
             results.append((low <= truth <= (high or math.inf), (high or math.inf) / low))
         print(f"{kind:<12} {np.mean(results, axis=0)[0]:>17.1%} {np.median(results, 0)[1]:>11.1f}")
 

@@ -12,9 +12,9 @@ import random
 import bitbully
 
 import azero
-from azero.arena.fixture import Fixture
-from azero.arena.match import play_games
-from azero.arena.statistics import score_interval
+from azero.arena.replays import count_observations
+from azero.arena.runner import Setup, play_games
+from azero.arena.statistics import Sample, score_interval
 
 
 class Solver(azero.Agent):
@@ -34,13 +34,14 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=200)
     arguments = parser.parse_args()
     game = azero.load_game("connect4")
-    fixtures = [Fixture(azero.Position(game), (0, 1), 0, seed) for seed in range(arguments.games)]
-    played = play_games([azero.load_agent(arguments.agent, game), Solver()], fixtures, workers=1)
-    won = [each.sheet.outcome == (1, -1) for each in played]
-    low, high = score_interval([[each] for each in won])
+    start = azero.Position(game)
+    setups = [Setup(start, (0, 1), 0, seed) for seed in range(arguments.games)]
+    played = play_games([azero.load_agent(arguments.agent, game), Solver()], setups, workers=1)
+    won = [each.result.outcome == (1, -1) for each in played]
+    low, high = score_interval(Sample([[each] for each in won], count_observations(played, 1)[-1]))
     print(
         f"{arguments.agent} wins {sum(won)} of {len(won)} ({low:.1%} to {high:.1%}); "
-        f"{len({each.line for each in played})} distinct games"
+        f"{len({each.result.actions for each in played})} distinct games"
     )
 
 

@@ -1,66 +1,98 @@
 """Asking an agent about one position."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from azero.agent_registry import AgentLike, load_agent
-from azero.agents.base import Agent, Analysis
-from azero.agents.searching import SearchAgent
+from azero.agents.base import Agent, Analysis, resolve_seed
+from azero.arena.arguments import convert_keywords
 from azero.errors import AzeroError
 from azero.game.contract import Game
 from azero.game.position import Position
 from azero.game.registry import load_game
 from azero.jit.random import derive_seed
-from azero.records import read_record
+from azero.records import Record, read_record
 from azero.records.text import play_moves
 
 
+@dataclass(frozen=True)
+class GameAnalysis(Analysis):
+    """An analysis, and what else is known of the game that it is about."""
+
+    points: tuple[float, ...] | None = None
+    """In a game of points: each seat's so far."""
+    recorded_result: str | None = None
+    """The result that the record states, in its own words."""
+    result: str | None = None
+    """In a finished game of Go: the result of our count, such as `B+2.5`."""
+    dead: tuple[str, ...] = ()
+    """The stones that the count takes as dead."""
+    notices: tuple[str, ...] = ()
+    """Sentences that give the count, and what the record says."""
+
+
+@convert_keywords
 def analyze(
     game: str | Game[Any],
     agent: AgentLike = "az",
     *,
-    moves: str | Sequence[str] = "",
+    moves: str | Iterable[object] = "",
     board: str | None = None,
     record: str | Path | None = None,
+    number: int = 1,
     at: int | None = None,
-    seed: int = 0,
-) -> Analysis:
+    seed: int | None = 0,
+) -> GameAnalysis:
     """What `agent` thinks after `moves`, played from the start, from `board` or from `record`.
 
-    `at` takes only so many of the record's moves.
+    `number` picks a game from a file that holds several, and `at` takes only so many of its moves.
     """
-    position = find_position(game, moves, board, record, at)
-    return analyze_position(position, load_agent(agent, position.game).seated(1), seed)
+    found = find_game(game, moves, board, record, number, at)
+    return analyze_game(found, load_agent(agent, found.position.game).seated(1), seed)
 
 
-def analyze_position(position: Position, agent: Agent, seed: int = 0) -> Analysis:
-    if (outcome := position.outcome) is not None:
-        return Analysis(None, outcome[position.turn], proven=True, outcome=outcome)
-    position.require_choice()
-    return agent.analyze(position, derive_seed(seed))
-
-
-def find_position(
+def find_game(
     game: str | Game[Any],
-    moves: str | Sequence[str] = "",
-    board: str | None = None,
-    record: str | Path | None = None,
-    at: int | None = None,
-) -> Position:
-    moves = moves if isinstance(moves, str) else " ".join(map(str, moves))
-    if record is not None:
-        if board is not None:
-            raise AzeroError("give a board or a record, not both")
-        read = read_record(record, game)
-        return play_moves(read.position if at is None else read.at(at), moves)
-    if at is not None:
-        raise AzeroError("at counts the moves of a record; give a record too")
-    game = load_game(game)
-    return play_moves(Position(game) if board is None else Position.from_board(game, board), moves)
+    moves: str | Iterable[object],
+    board: str | None,
+    record: str | Path | None,
+    number: int,
+    at: int | None,
+) -> Record:
+    """The game up to the position that the arguments of `analyze` name."""
+    if record is None:
+        if at is not None or number != 1:
+            raise AzeroError("at and number choose from a record; give a record too")
+        game = load_game(game)
+        found = Record(Position(game) if board is None else Position.from_board(game, board))
+    elif board is not None:
+        raise AzeroError("give a board or a record, not both")
+    else:
+        found = read_record(record, game, number)
+    position = found.position if at is None else found.at(at)
+    later = play_moves(position, moves) if isinstance(moves, str) else position.after(moves)
+    return found.continued(later)
 
 
-def require_tree(agent: Agent) -> SearchAgent:
-    if not isinstance(agent, SearchAgent):
-        raise AzeroError(f"{agent} keeps no tree; use az or mcts")
-    return agent
+def analyze_game(record: Record, agent: Agent, seed: int | None) -> GameAnalysis:
+    position, game = record.position, record.position.game
+    if (outcome := record.outcome) is not None:
+        proven = record.count is None or not record.count.dead
+        analysis = Analysis(None, outcome[position.turn], proven=proven, outcome=outcome)
+    else:
+        position.require_choice()
+        analysis = agent.analyze(position, derive_seed(resolve_seed(seed)))
+    points = game.seat_points(position.state) if game.maximises_points else None
+    result = GameAnalysis(
+        **vars(analysis),
+        points=None if points is None else tuple(map(float, points)),
+        recorded_result=record.result or None,
+        notices=tuple(record.notices),
+    )
+    if (count := record.count) is None:
+        return result
+    dead = f"Dead stones: {' '.join(count.dead_names) or 'none'}."
+    notices = (f"{count}.", dead, *result.notices)
+    return replace(result, result=count.result, dead=tuple(count.dead_names), notices=notices)

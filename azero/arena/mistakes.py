@@ -1,22 +1,24 @@
 """Counting an agent's mistakes on positions whose good moves are known."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from azero.agent_registry import AgentLike, load_agent
-from azero.agents.base import Agent, Turn
-from azero.arena.match import require_legal, share_out
+from azero.agents.base import Agent, Turn, resolve_seed
+from azero.arena.arguments import OnProgress, convert_keywords
 from azero.arena.positions import Problem, read_problems
+from azero.arena.runner import require_legal, split_work
 from azero.files import user_path
 from azero.game.compiled_game import CompiledGame
 from azero.game.contract import Game
 from azero.game.registry import load_game
 from azero.jit.random import derive_seed
 from azero.parallel.threads import count_workers, run_side_by_side, stop_if_abandoned
+from azero.specs import convert_text
 
 
 @dataclass(frozen=True)
@@ -35,26 +37,27 @@ class Evaluation(Tally):
     groups: dict[str, Tally]
 
 
+@convert_keywords
 def evaluate(
     game: str | Game[Any],
     positions: str | Path,
     agent: AgentLike = "az",
     *,
-    seed: int = 0,
+    seed: int | None = 0,
     workers: int | None = None,
     device: str = "cpu",
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
+    on_progress: OnProgress = None,
 ) -> Evaluation:
     """How often `agent` picks a move that the positions file does not list as good.
 
     `on_progress` is given the positions done so far and their total, from any thread.
     """
-    game = load_game(game)
+    game, seed = load_game(game), resolve_seed(seed)
     loaded = load_agent(agent, game, device)
-    problems = read_problems(game, user_path(positions))
+    problems = read_problems(game, user_path(convert_text("positions", str | Path, positions)))
     cores = count_workers(workers)
     threads = cores if isinstance(game, CompiledGame) else 1  # other rules hold the GIL
-    threads, boards = share_out([loaded], len(problems), threads)
+    threads, boards = split_work([loaded], len(problems), threads)
     wrong: dict[int, bool] = {}
 
     def solve(solver: Agent, numbers: range) -> None:
@@ -62,7 +65,8 @@ def evaluate(
             stop_if_abandoned()
             batch = numbers[first : first + boards]
             wrong.update(zip(batch, _judge(solver, problems, batch, seed), strict=True))
-            on_progress(len(wrong), len(problems))
+            if on_progress:
+                on_progress(len(wrong), len(problems))
 
     shares = [range(thread, len(problems), threads) for thread in range(threads)]
     run_side_by_side([partial(solve, loaded.seated(boards), share) for share in shares])

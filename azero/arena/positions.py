@@ -24,20 +24,36 @@ class Problem(NamedTuple):
 
 
 def read_problems(game: Game[Any], path: Path) -> list[Problem]:
-    """Every row of the file. Tabs separate the columns; so may commas or semicolons."""
+    """Every row of the file. Tabs separate the columns; so may commas or semicolons.
+
+    Under `moves,good,group`, the row `4455,3,6` may mean two good moves or a group called 6. It is
+    refused, unless another row has such a group beside several good moves.
+    """
     lines = io.StringIO(read_text(path)).readlines()
     above, delimiter, header = _find_header(path, lines)
     rows = csv.reader(lines[above + 1 :], delimiter=delimiter, skipinitialspace=True, strict=True)
     start, problems = Position(game), []
+    extra = _column_after_moves(header) if delimiter != "\t" else None
+    suspect, is_proven_apart = None, False
     try:
         for row in rows:
             cells = [cell.strip() for cell in row]
             if any(cells[len(header) :]):
                 raise AzeroError("the row has more columns than the header")
             if any(cells) and [cell.casefold() for cell in cells] != header:
-                problems.append(_problem(start, dict(zip(header, cells, strict=False))))
+                problems.append(problem := _problem(start, dict(zip(header, cells, strict=False))))
+                if extra is not None and _are_moves(problem.position, cells[extra : extra + 1]):
+                    suspect = suspect or (above + 1 + rows.line_num, cells[extra], header[extra])
+                    is_proven_apart |= len(problem.good) > 1
     except (AzeroError, csv.Error) as error:
         raise AzeroError(f"{path}, line {above + 1 + rows.line_num}: {error}") from error
+    if suspect and not is_proven_apart:
+        line, text, column = suspect
+        raise AzeroError(
+            f"{path}, line {line}: {text!r} is a legal move, but the {delimiter!r} before it puts "
+            f"it in the column {column!r}; separate moves by spaces, or, if it does belong there, "
+            "separate the columns by tabs"
+        )
     if not problems:
         raise AzeroError(f"{path} has a header but no positions")
     return problems
@@ -53,6 +69,19 @@ def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
                     raise AzeroError(f"{path} has two columns called {twice}; keep one")
                 return number, delimiter, names
     raise AzeroError(f"{path} needs a header row with the tab-separated columns moves and good")
+
+
+def _column_after_moves(header: list[str]) -> int | None:
+    """The column into which a list of moves spills, if the delimiter separates its moves too."""
+    first = min(header.index("moves"), header.index("good"))
+    return next((n for n in range(first, len(header)) if header[n] not in ("moves", "good")), None)
+
+
+def _are_moves(position: Position, cells: list[str]) -> bool:
+    try:
+        return position.after(cells) is not position
+    except AzeroError:
+        return False
 
 
 def _problem(start: Position, cells: dict[str, str]) -> Problem:

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from azero.agents.base import Agent
-from azero.arena.fixture import Played
-from azero.arena.pairs import Matches, points_by_opening
-from azero.arena.statistics import Tally, deviance, expected_score, tally_of
+from azero.arena.match import Match
+from azero.arena.replays import never_varies
+from azero.arena.statistics import Likelihood, expected_score
 from azero.errors import AzeroError, require_range
 
 DEFAULT_ELO = (0.0, 50.0)
@@ -18,7 +17,7 @@ MOST_GAMES = 4000
 ERROR = 0.05
 """The chance of the wrong verdict, where the truth is at either of the two differences."""
 BOUND = math.log((1 - ERROR) / ERROR)
-FIRST_BATCH, LARGEST_BATCH = 16, 128  # in openings
+FIRST_BATCH, LARGEST_BATCH = 16, 128  # in rounds
 
 Verdict = Literal["stronger", "not stronger", "undecided"]
 
@@ -31,46 +30,52 @@ class Sprt:
     elo1: float
     bound: float
     evidence: tuple[float, ...]
-    """After each opening, the log likelihood ratio for `elo1`. The test ends at ± `bound`."""
+    """After each round, the log likelihood ratio for `elo1`. The test ends at ± `bound`."""
 
 
 class SequentialTest:
-    """Each hypothesis is a mean score, with the likeliest distribution that has that mean. So no
-    rate of draws is assumed, nor that the games of one opening are independent."""
+    """Each hypothesis is a mean score, with its empirical likelihood. So the test assumes no rate
+    of draws, nor that the games of one round are independent."""
 
-    def __init__(self, elo0: float, elo1: float, seats: int) -> None:
+    def __init__(self, elo0: float, elo1: float) -> None:
         for elo in (elo0, elo1):
             require_range("an Elo of the sequential test", elo, -MOST_ELO, MOST_ELO)
         if elo0 >= elo1:
             raise AzeroError(f"the sequential test needs a lower Elo first, not {elo0:g} {elo1:g}")
-        self._elos, self._scores = (elo0, elo1), [expected_score(e, seats) for e in (elo0, elo1)]
-        self._tally: Tally = Counter()
+        self._elos = elo0, elo1
+        self._counts: Counter[tuple[float, int]] = Counter()
         self._evidence: list[float] = []
         self.verdict: Verdict = "undecided"
 
-    def weigh(self, openings: Iterable[Sequence[float]]) -> None:
-        """Take the points of one opening after another, up to a verdict."""
-        for points in openings:
-            self._tally += tally_of([points])
-            lower, higher = (deviance(self._tally, score) for score in self._scores)
+    def update(
+        self, rounds: Iterable[Sequence[float]], observations: Iterable[float], teams: int = 2
+    ) -> None:
+        """Take the scores of one round after another, up to a verdict.
+
+        `observations` gives the effective number of independent rounds after each of them.
+        """
+        for scores, effective in zip(rounds, observations, strict=False):
+            self._counts[sum(scores), len(scores)] += 1
+            likelihood = Likelihood(self._counts, effective)
+            lower, higher = (likelihood.deviance(expected_score(e, teams)) for e in self._elos)
             self._evidence.append(evidence := (lower - higher) / 2)
             if abs(evidence) >= BOUND:
                 self.verdict = "stronger" if evidence > 0 else "not stronger"
                 return
 
-    def play(self, matches: Matches, agents: Sequence[Agent]) -> list[Played]:
-        """The games up to the verdict, or all the fixtures if there is none.
+    def play(self, match: Match) -> None:
+        """Play up to a verdict, to the end of the schedule, or until only replays are left.
 
         Short games end first, and may favour one side. So each batch is played to its end and
-        weighed in the order of its openings, which gives the result of one game at a time.
+        taken in the order of its rounds, which gives the result of one game at a time.
         """
-        played: list[Played] = []
-        while self.verdict == "undecided" and len(played) < len(matches.fixtures):
-            done = len(self._evidence)
-            size = min(max(done // 2, FIRST_BATCH), LARGEST_BATCH)
-            played += (batch := matches.play(agents, done, done + size))
-            self.weigh(points_by_opening(batch, matches.seats))
-        return played[: len(self._evidence) * matches.sides]
+        while self.verdict == "undecided" and (done := match.rounds) < match.schedule.rounds:
+            match.play(min(max(done // 2, FIRST_BATCH), LARGEST_BATCH))
+            rounds, observations = match.scores().rounds, match.observations()
+            self.update(rounds[done:], observations[done:], len(match.schedule.teams))
+            if match.rounds >= 2 * observations[-1] + FIRST_BATCH and never_varies(match.played):
+                break
+        match.keep_first(len(self._evidence))
 
     def result(self) -> Sprt:
         return Sprt(self.verdict, *self._elos, BOUND, tuple(self._evidence))

@@ -26,6 +26,8 @@ AgentSpec = Annotated[
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 Workers = Annotated[int | None, Option(help="Cores to use; by default, all.")]
+Number = Annotated[int, Option(min=1, help="Which game, of a file that holds several.")]
+RecordFolder = Annotated[Path | None, Option(help="Save each game in this folder.")]
 Device = Annotated[str, Option(help="Where networks run: auto, cpu, cuda or mps.")]
 
 
@@ -133,7 +135,7 @@ def compare(
     opening_moves: Annotated[
         int | None, Option(help="Random moves that start a game; by default, enough to vary it.")
     ] = None,
-    record: Annotated[Path | None, Option(help="Save each game in this folder.")] = None,
+    record: RecordFolder = None,
     seed: Seed = 0,
     workers: Workers = None,
     device: Device = "cpu",
@@ -174,6 +176,7 @@ def balance(
         Option("--agent", metavar="AGENT", help="Without sims or seconds, at several strengths."),
     ] = None,
     games: Annotated[int, Option(help="Games at each strength.")] = 400,
+    record: RecordFolder = None,
     seed: Seed = 0,
     workers: Workers = None,
     device: Device = "cpu",
@@ -187,6 +190,7 @@ def balance(
             game,
             agent,
             games=games,
+            record=record,
             seed=seed,
             workers=workers,
             device=device,
@@ -203,24 +207,29 @@ def analyze(
     board: Annotated[
         str | None, Option(help="The cells from the top as X, O and -, then the side to move.")
     ] = None,
-    record: Annotated[Path | None, Option(help="A saved game: a list of moves, or SGF.")] = None,
+    record: Annotated[
+        Path | None, Option(help="A saved game: a list of moves, SGF or PGN.")
+    ] = None,
+    number: Number = 1,
     at: Annotated[int | None, Option(help="Stop after so many of the record's moves.")] = None,
     tree: Annotated[int, Option(metavar="DEPTH", min=0, help="Also print the search tree.")] = 0,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
     """Show what an agent thinks of a position."""
-    from azero.arena.analysis import analyze_position, find_position, require_tree
+    from azero.agents.searching import SearchAgent
+    from azero.arena.analysis import analyze_game, find_game
     from azero.cli import output, results
 
-    position = find_position(game, moves, board, record, at)
-    thinker = azero.load_agent(agent, position.game).seated(1)
-    searcher = require_tree(thinker) if tree else None
-    result = analyze_position(position, thinker, seed)
-    output.show(result, json, lambda: results.analysis(position, result))
-    if searcher and not json and not position.is_over:
-        found = searcher.tree()
-        print(f"\nThe tree has {found.size:,} nodes.\n{found.format(tree)}")
+    found = find_game(game, moves, board, record, number, at)
+    player = azero.load_agent(agent, found.position.game).seated(1)
+    if tree and not isinstance(player, SearchAgent):
+        raise azero.AzeroError(f"{player} keeps no tree; use az or mcts")
+    result = analyze_game(found, player, seed)
+    output.show(result, json, lambda: results.analysis(found.position, result))
+    if isinstance(player, SearchAgent) and tree and not json and result.outcome is None:
+        searched = player.tree()
+        print(f"\nThe tree has {searched.size:,} nodes.\n{searched.format(tree)}")
 
 
 @app.command("eval")

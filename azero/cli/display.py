@@ -7,6 +7,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from azero.agents.base import Analysis
+from azero.arena.analysis import GameAnalysis
 from azero.arena.balance import Balance
 from azero.arena.comparison import Comparison
 from azero.arena.mistakes import Evaluation
@@ -23,6 +24,7 @@ _RENDERERS: dict[type, Callable[[Any], RenderableType]] = {
     Comparison: results.comparison,
     Evaluation: results.evaluation,
     Findings: results.experiment,
+    GameAnalysis: results.game_analysis,
     Position: board.draw,
     Worth: results.worth,
 }

@@ -1,5 +1,6 @@
 """The results of the commands, for people to read."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
@@ -7,14 +8,16 @@ from rich.text import Text
 
 from azero.cli import board
 from azero.cli.output import duration, table
+from azero.confidence import amount, estimate
 from azero.game.contract import MARKS
 
 if TYPE_CHECKING:
     from azero.agents.base import Analysis
-    from azero.arena.balance import Balance
+    from azero.arena.analysis import GameAnalysis
+    from azero.arena.balance import Balance, Level
     from azero.arena.comparison import Comparison
+    from azero.arena.match import Pair
     from azero.arena.mistakes import Evaluation
-    from azero.arena.pairs import Pair
     from azero.arena.worth import Worth
     from azero.experiments.findings import Findings
     from azero.game.check import CheckResult
@@ -26,39 +29,98 @@ MOST_MOVES_SHOWN = 20
 def comparison(result: "Comparison") -> RenderableType:
     parts: list[RenderableType] = []
     for pair in result.pairs:
-        rows = table("agent", "wins", "draws", "losses", "mean outcome", "time a move")
-        for name, *counts, outcome, seconds in (
-            (pair.a, pair.wins, pair.draws, pair.losses, pair.outcome_a, pair.seconds_a),
-            (pair.b, pair.losses, pair.draws, pair.wins, pair.outcome_b, pair.seconds_b),
-        ):
-            rows.add_row(name, *map(str, counts), f"{outcome:+.3f}", duration(seconds))
-        summary = (
-            f"Score {pair.score:.1%} (95% interval {pair.score_low:.1%} to {pair.score_high:.1%}; "
-            f"par is {result.par:.0%})\n"
-            f"Elo {pair.elo:+.0f} (95% interval {pair.elo_low:+.0f} to {pair.elo_high:+.0f})\n"
-            f"{result.games} games, {pair.distinct_games} distinct"
+        parts += [_match_table(pair, result), *map(Text, _match_summary(pair, result))]
+        parts += [Text(_verdict(pair, result), "bold"), ""]
+    parts = [*parts, _ratings(result)] if len(result.ratings) > 2 else parts[:-1]
+    return Group(*map(Text, _seating(result.teams)), *parts)
+
+
+def _judges_by_mean(result: "Comparison | Worth") -> bool:
+    """Whether how much an agent gets matters more than how often it gets more than the other."""
+    return result.unit == "points" or len(result.teams) == 1
+
+
+def _seating(teams: Sequence[Sequence[int]]) -> list[str]:
+    if len(teams) == 1:
+        how = "plays alone" if len(teams[0]) == 1 else "takes every seat, as they share the outcome"
+        return [f"Each agent {how}. With the same opening and dice, the better result wins.\n"]
+    if any(len(seats) > 1 for seats in teams):
+        return [f"An agent takes a whole team: {' or '.join(map(_team_name, teams))}.\n"]
+    return []
+
+
+def _team_name(seats: Sequence[int]) -> str:
+    return "+".join(MARKS[seat] for seat in seats)
+
+
+def _match_table(pair: "Pair", result: "Comparison") -> RenderableType:
+    rows = table("agent", "wins", "draws", "losses", f"mean {result.unit}", "time a move")
+    a = pair.outcome_a, pair.outcome_a_low, pair.outcome_a_high
+    b = pair.outcome_b, pair.outcome_b_low, pair.outcome_b_high
+    for name, counts, mean, seconds in (
+        (pair.a, (pair.wins, pair.draws, pair.losses), a, pair.seconds_a),
+        (pair.b, (pair.losses, pair.draws, pair.wins), b, pair.seconds_b),
+    ):
+        text = estimate(*mean, result.unit) if _judges_by_mean(result) else f"{mean[0]:+.3f}"
+        rows.add_row(name, *map(str, counts), text, duration(seconds))
+    return rows
+
+
+def _match_summary(pair: "Pair", result: "Comparison") -> list[str]:
+    lines = [
+        f"Score {pair.score:.1%} (95% interval {pair.score_low:.1%} to {pair.score_high:.1%}; "
+        f"par is {100 * result.par:.3g}%)",
+        f"Elo {pair.elo:+.0f} (95% interval {pair.elo_low:+.0f} to {pair.elo_high:+.0f})",
+        f"{result.games} games, {pair.distinct_games} distinct",
+    ]
+    if _judges_by_mean(result):
+        gap = estimate(pair.difference, pair.difference_low, pair.difference_high, result.unit)
+        lines.insert(0, f"Difference in mean {result.unit} {gap}")
+    return lines + _match_notes(pair)
+
+
+def _match_notes(pair: "Pair") -> list[str]:
+    games, notes = pair.wins + pair.draws + pair.losses, _forfeits(pair.forfeits)
+    if pair.cut_off:
+        notes.append(
+            f"{pair.cut_off:,} of the {games:,} games were cut off at max_moves, "
+            "and scored as they stood."
         )
-        parts += [
-            rows,
-            Text(summary),
-            *_forfeits(pair.forfeits),
-            Text(_verdict(pair, result), "bold"),
-            "",
-        ]
-    return Group(*parts, _ratings(result)) if len(result.ratings) > 2 else Group(*parts[:-1])
+    if pair.unfinished:
+        notes.append(f"{pair.unfinished:,} of the games were unfinished at the time limit.")
+    if replays := _replays(pair.effective_games, games):
+        notes.append(f"{replays} More --opening-moves vary the games.")
+    return notes
+
+
+def _replays(effective_games: float, games: int) -> str:
+    if effective_games > 0.9 * games:
+        return ""
+    return f"Replays count once, so the intervals rest on {effective_games:,.0f} of the games."
+
+
+def _forfeits(forfeits: dict[str, int]) -> list[str]:
+    return [f"{what}, and so lost: {count} of the games" for what, count in forfeits.items()]
 
 
 def _verdict(pair: "Pair", result: "Comparison") -> str:
     if test := result.sprt:
+        remedy = "--opening-moves" if _replays(pair.effective_games, result.games) else "--games"
         answers = {
             "stronger": f"{pair.a} is more than {test.elo0:g} Elo ahead",
             "not stronger": f"{pair.a} is less than {test.elo1:g} Elo ahead",
-            "undecided": "no verdict yet; allow more --games",
+            "undecided": f"no verdict yet; allow more {remedy}",
         }
         return f"Sequential test: {answers[test.verdict]}."
+    by_mean, low, high = _judges_by_mean(result), pair.difference_low, pair.difference_high
+    if by_mean and low is not None and high is not None and not low <= 0 <= high:
+        return f"{pair.a if low > 0 else pair.b} is stronger."
     if pair.score_low <= result.par <= pair.score_high:
         return "These games do not tell the two apart."
-    return f"{pair.a if pair.score > result.par else pair.b} is stronger."
+    ahead = pair.a if pair.score > result.par else pair.b
+    if by_mean:
+        return f"{ahead} does better more often, but these games do not tell the means apart."
+    return f"{ahead} is stronger."
 
 
 def _ratings(result: "Comparison") -> RenderableType:
@@ -70,48 +132,100 @@ def _ratings(result: "Comparison") -> RenderableType:
 
 
 def worth(result: "Worth") -> RenderableType:
-    rows = table("opponent", "wins", "draws", "losses", "score", "95% interval", "time a move")
-    notes = []
+    means = [f"mean {result.unit}", "the opponent's"] * _judges_by_mean(result)
+    headers = "wins", "draws", "losses", "score", "95% interval", *means, "time a move"
+    rows, notes = table("opponent", *headers), list[str]()
     for pair in result.pairs:
-        counts = map(str, (pair.wins, pair.draws, pair.losses))
-        interval = f"{pair.score_low:.1%} to {pair.score_high:.1%}"
-        rows.add_row(pair.b, *counts, f"{pair.score:.1%}", interval, duration(pair.seconds_b))
-        notes += _forfeits(pair.forfeits)
+        cells = [*map(str, (pair.wins, pair.draws, pair.losses)), f"{pair.score:.1%}"]
+        cells.append(f"{pair.score_low:.1%} to {pair.score_high:.1%}")
+        if means:
+            cells += [
+                estimate(pair.outcome_a, pair.outcome_a_low, pair.outcome_a_high, result.unit),
+                estimate(pair.outcome_b, pair.outcome_b_low, pair.outcome_b_high, result.unit),
+            ]
+        rows.add_row(pair.b, *cells, duration(pair.seconds_b))
+        notes += [f"Against {pair.b}: {note}" for note in _match_notes(pair)]
     most = f"over {result.budgets[-1]:,}"
-    amount, high = (most if n is None else f"{n:,}" for n in (result.simulations, result.high))
-    answer = f"{result.agent} is worth {amount} rollout simulation{'s' * (amount != '1')}"
+    found, high = (most if n is None else f"{n:,}" for n in (result.simulations, result.high))
+    answer = f"{result.agent} is worth {found} rollout simulation{'s' * (found != '1')}"
     if result.low < result.budgets[-1]:
         answer += f" (95% interval {result.low:,} to {high})"
+    if result.par != 0.5:
+        notes.append(f"Par is {100 * result.par:.3g}%.")
     if result.high is None:
-        notes.append(Text("No budget was clearly stronger; --most-sims allows larger ones."))
-    return Group(rows, "", Text(f"{answer}.", "bold"), *notes)
-
-
-def _forfeits(forfeits: dict[str, int]) -> list[Text]:
-    return [Text(f"{what}, and so lost: {count} of the games") for what, count in forfeits.items()]
+        notes.append("No budget was clearly stronger; --most-sims allows larger ones.")
+    seating = map(Text, _seating(result.teams))
+    return Group(*seating, rows, "", Text(f"{answer}.", "bold"), *map(Text, notes))
 
 
 def balance(result: "Balance") -> RenderableType:
-    seats = (f"{mark} wins" for mark, _ in zip(MARKS, result.levels[0].wins, strict=False))
-    rows = table("agent", *seats, "ties", "moves", "cut off", "distinct")
-    notes = [
-        Text(f"{result.games} games each, from the start; X is the first seat. Intervals are 95%.")
-    ]
-    for level in result.levels:
-        shares = (f"{s.share:.1%} ({s.low:.1%}-{s.high:.1%})" for s in level.wins)
-        counts = f"{level.mean_length:.1f}", f"{level.cut_off:,}", f"{level.distinct_games:,}"
-        rows.add_row(level.agent, *shares, f"{level.ties.share:.1%}", *counts)
+    """A table of wins, or of the spread of outcomes or points, or both; and one of the games."""
+    names, levels = list(map(_team_name, result.teams)), result.levels
+    notes = [f"{result.games} games each, from the start. Intervals are 95%."]
+    tables: list[RenderableType] = []
+    if result.par is not None:
+        tables += [_wins_table(levels, names), ""]
+        notes.append(f"X is the first seat. Par is {100 * result.par:.3g}% of the decided games.")
+    if result.par is None or result.unit == "points":
+        tables += [_spread_table(levels, names, result.unit), ""]
+    games = table("agent", "mean moves", "longest", "cut off", "distinct")
+    for level in levels:
+        counts = (f"{count:,}" for count in (level.longest, level.cut_off, level.distinct_games))
+        games.add_row(level.agent, f"{level.mean_length:,.1f}", *counts)
         notes += _forfeits(level.forfeits)
+        if replays := _replays(level.effective_games, result.games):
+            notes.append(f"{level.agent}: {replays}")
+        if level.random_opening:
+            notes.append(f"{level.agent} would replay one game, so its first moves were random.")
     if result.skipped:
-        notes.append(Text(f"Left out, as too slow: {', '.join(result.skipped)}. Ask with --agent."))
-    if all(level.agent.startswith(("random", "mcts")) for level in result.levels):
-        notes.append(Text("Weak play can hide a seat's edge. After training, try --agent az."))
-    return Group(rows, "", *notes)
+        notes.append(f"Left out, as too slow: {', '.join(result.skipped)}. Ask with --agent.")
+    if result.par and all(level.agent.startswith(("random", "mcts")) for level in levels):
+        notes.append("Weak play can hide a seat's edge. After training, try --agent az.")
+    return Group(*tables, games, "", *map(Text, notes))
 
 
-def analysis(position: "Position", result: "Analysis") -> RenderableType:
+def _wins_table(levels: Sequence["Level"], names: Sequence[str]) -> RenderableType:
+    """A row for each level. Many teams would make that too wide, so they get a row each."""
+    agents, headers = [level.agent for level in levels], [f"{name} wins" for name in names]
+    cells = [
+        [
+            *(f"{s.share:.1%} ({s.low:.1%}-{s.high:.1%})" for s in each.wins),
+            f"{each.ties.share:.1%}",
+        ]
+        for each in levels
+    ]
+    if len(names) > max(len(levels), 3):
+        rows = table("", *agents)
+        for row in zip([*headers, "ties"], *cells, strict=True):
+            rows.add_row(*row)
+        return rows
+    rows = table("agent", *headers, "ties")
+    for agent, shares in zip(agents, cells, strict=True):
+        rows.add_row(agent, *shares)
+    return rows
+
+
+def _spread_table(levels: Sequence["Level"], names: Sequence[str], unit: str) -> RenderableType:
+    seat = ["seat"] * (len(names) > 1)
+    quartiles = "least", "25%", "median", "75%", "most"
+    rows = table("agent", *seat, f"mean {unit}", *quartiles, left=1 + len(seat))
+    for level in levels:
+        for name, spread in zip(names, level.spreads, strict=True):
+            mean = estimate(spread.mean, spread.low, spread.high, unit)
+            numbers = (amount(each, unit) for each in spread.quartiles)
+            rows.add_row(level.agent, *[name] * len(seat), mean, *numbers)
+    return rows
+
+
+def analysis(position: "Position", result: "GameAnalysis") -> RenderableType:
     mover = Text.assemble(board.mark(position.turn), " to move. ")
-    return Group(board.draw(position), "", thought(result, mover))
+    return Group(board.draw(position), "", game_analysis(result, mover))
+
+
+def game_analysis(result: "GameAnalysis", lead: Text | str = "") -> RenderableType:
+    points = [f"{MARKS[seat]} {amount(each)}" for seat, each in enumerate(result.points or ())]
+    notes = [f"Points: {', '.join(points)}."] * bool(points) + list(result.notices)
+    return Group(thought(result, lead), *map(Text, notes))
 
 
 def thought(result: "Analysis", lead: Text | str = "") -> RenderableType:

@@ -6,6 +6,8 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
+from azero.agents.base import resolve_seed
+from azero.arena.arguments import convert_keywords
 from azero.errors import require_range, unknown
 from azero.experiments.findings import Findings
 from azero.files import user_path, write_atomically
@@ -35,8 +37,9 @@ def find_experiment(name: str) -> Callable[..., Findings]:
     return function
 
 
+@convert_keywords
 def experiment(
-    spec: str, *, out: str | Path | None = None, seed: int = 0, runs: int | None = None
+    spec: str, *, out: str | Path | None = None, seed: int | None = 0, runs: int | None = None
 ) -> Findings:
     """Run the experiment that a spec such as `dyna-maze:alpha=0.5` names.
 
@@ -45,6 +48,7 @@ def experiment(
         runs: How many repeats to average, or games to play in each match.
     """
     name, text = parse_spec(spec)
+    seed = resolve_seed(seed)
     function = find_experiment(name := name.lower().replace("_", "-"))
     options = convert_options(name, function, text)
     if runs is not None:

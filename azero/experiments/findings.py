@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
-from numpy.typing import ArrayLike
 from pydantic import Field
 
 from azero.confidence import mean_and_margin
@@ -24,9 +23,10 @@ class Findings:
     files: Sequence[str] = ()
 
 
-def summarised(runs: ArrayLike) -> list[float]:
-    """A mean and its margin, as two cells of a table."""
-    return [float(number) for number in mean_and_margin(runs)]
+def summarised(runs: Sequence[float] | np.ndarray) -> list[str | float]:
+    """A mean and its margin, as two cells of a table. A single run has no margin."""
+    mean, margin = mean_and_margin(runs)
+    return [float(mean), float(margin) if len(runs) > 1 else "unknown"]
 
 
 def seeds(seed: int, runs: int) -> Iterator[int]:

@@ -9,20 +9,22 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from azero.agent_registry import load_agent
-from azero.arena.comparison import compare
-from azero.arena.pairs import Pair
+from azero.arena.arguments import MAX_GAMES
+from azero.arena.match import Match, Schedule
 from azero.arena.ratings import Rating, fit_ratings
+from azero.arena.teams import Teams
 from azero.errors import AzeroError
 from azero.experiments.findings import Findings
 from azero.game.contract import Game
 from azero.game.registry import load_game
 from azero.jit.random import derive_seed
 from azero.networks.finding import find_checkpoint
+from azero.parallel.threads import count_workers
 from azero.plots import Curve, Plot
 
 Most = Annotated[int, Field(ge=100, le=10**7)]
 NEIGHBOURS = (1, 2, 3)
-"""After a chain of first matches, each round pairs the agents that are this far apart in rank."""
+"""After a chain of first matches, each stage pairs the agents that are this far apart in rank."""
 NOTE = "Intervals are 95%, for the distance from the mean of all the agents."
 
 
@@ -30,17 +32,25 @@ class Tournament:
     """Matches between agents of like strength, which tell the most."""
 
     def __init__(self, game: Game[Any], specs: Sequence[str], games: int, seed: int) -> None:
-        if game.seats != 2:
-            raise AzeroError(f"ratings need a game for two, and {game.spec} has {game.seats} seats")
         agents = {spec: load_agent(spec, game) for spec in specs}
-        self.pairs: list[Pair] = []
-        ranking = list(specs)
-        for number, gap in enumerate((1, *NEIGHBOURS)):
-            for a, b in zip(ranking, ranking[gap:], strict=False):
-                match = compare(
-                    game, [agents[a], agents[b]], games=games, seed=derive_seed(seed, number, a)
-                )
-                self.pairs += match.pairs
+        teams, workers = Teams.of(game, [agents[specs[-1]]]), count_workers(None)
+        if len(teams) > 2:
+            raise AzeroError(f"ratings need at most two sides, and {game.spec} has {len(teams)}")
+        # Two agents that meet again go on with the same match, so that replays are noticed.
+        matches: dict[tuple[str, str], Match] = {}
+        ranking, gaps = list(specs), (1, *NEIGHBOURS)
+        rounds = -(-games // len(teams))
+        most_games = min(len(gaps) * rounds * len(teams), MAX_GAMES)
+        for gap in gaps:
+            for neighbours in zip(ranking, ranking[gap:], strict=False):
+                a, b = sorted(neighbours)
+                if (a, b) not in matches:
+                    own_seed = derive_seed(seed, a, b)
+                    schedule = Schedule(game, teams, most_games, own_seed, None, workers)
+                    matches[a, b] = Match(schedule, agents[a], agents[b])
+                if matches[a, b].rounds < matches[a, b].schedule.rounds:
+                    matches[a, b].play(rounds)
+            self.pairs = [match.summary() for match in matches.values()]
             self.ratings: dict[str, Rating] = fit_ratings(self.pairs, zero=specs[0])
             ranking.sort(key=lambda spec: self.ratings[spec].elo)
         times = defaultdict(list)

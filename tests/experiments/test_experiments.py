@@ -67,9 +67,7 @@ def test_a_tournament_rates_every_agent(name, agents):
 
 def test_ratings_recover_planted_strengths():
     def pair(a, b, gap):
-        return SimpleNamespace(
-            a=a, b=b, wins=10_000, draws=0, losses=0, score=1 / (1 + 10 ** (-gap / 400))
-        )
+        return SimpleNamespace(a=a, b=b, effective_games=10_000, score=1 / (1 + 10 ** (-gap / 400)))
 
     ratings = fit_ratings([pair("b", "a", 100), pair("c", "b", 300), pair("a", "c", -400)], "a")
     assert [ratings[name].elo for name in "abc"] == pytest.approx([0, 100, 400], abs=0.5)
