@@ -57,7 +57,7 @@ VARIANTS = {
     "no-symmetry": Variant({"replay.symmetries": False}),
     "no-cache": Variant({"selfplay.cache": False}),
     "no-int8": Variant(patch=("azero.evaluators.onnx.MAX_VALUE_ERROR", 0)),
-    "no-muon": Variant(patch=("azero.train.learner.NARROWEST_FOR_MUON", 10**9)),
+    "no-muon": Variant(patch=("azero.train.learning.learner.NARROWEST_FOR_MUON", 10**9)),
 }
 
 

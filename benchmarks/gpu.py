@@ -33,10 +33,10 @@ from azero.game.probe import Probe
 from azero.networks.modules import weights_of
 from azero.networks.towers import conv_tower
 from azero.parallel.threads import count_workers, run_side_by_side
-from azero.train.moves import Moves
-from azero.train.recipe import SelfPlay
-from azero.train.staffing import GPU_THREADS
-from azero.train.worker import Order, Worker
+from azero.train.recipes.defaults import GPU_THREADS
+from azero.train.recipes.schema import SelfPlay
+from azero.train.selfplay.worker import Task, Worker
+from azero.train.trajectories import Trajectories
 
 WIDTH, BLOCKS, SIMULATIONS = 128, 6, 32
 MOVES = 64
@@ -89,14 +89,14 @@ def our_rates(
 ) -> tuple[float, float]:
     """Simulations and evaluations a second."""
     recipe = SelfPlay(simulations=SIMULATIONS, select="gumbel", opening_moves=0, cache=cache)
-    worker, blank = Worker(game, recipe, boards), Moves.blank(0, 0, 2)
+    worker, blank = Worker(game, recipe, boards), Trajectories.blank(0, 0, 2)
     for moves in (2, MOVES):  # the first compiles
-        orders = [Order(boards * moves, math.inf, seed, blank) for seed in range(threads)]
+        orders = [Task(boards * moves, math.inf, seed, blank) for seed in range(threads)]
         started = time.perf_counter()
         done = run_side_by_side([partial(worker.play, evaluator, order) for order in orders])
     seconds = time.perf_counter() - started
     simulations, evaluations = (
-        sum(d.tally[k] for d in done) for k in ("simulations", "evaluations")
+        sum(d.totals[k] for d in done) for k in ("simulations", "evaluations")
     )
     return simulations / seconds, evaluations / seconds
 

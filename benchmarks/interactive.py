@@ -19,9 +19,10 @@ from azero.arena.mistakes import evaluate
 from azero.arena.openings import draw_openings
 from azero.arena.positions import read_problems
 from azero.evaluators.loading import trained_evaluator
-from azero.train.moves import Moves
-from azero.train.recipe import default_recipe
-from azero.train.worker import Order, Worker
+from azero.game.probe import Probe
+from azero.train.recipes.defaults import default_recipe
+from azero.train.selfplay.worker import Task, Worker
+from azero.train.trajectories import Trajectories
 
 ROUNDS = 3
 SECONDS_A_MOVE, GAMES = 0.004, 200
@@ -29,11 +30,11 @@ SECONDS_A_MOVE, GAMES = 0.004, 200
 
 def self_play(game: azero.Game[Any]) -> Callable[[], float]:
     """One worker of `azero train` at work on an order. The job returns its simulations."""
-    recipe, evaluator = default_recipe(game).selfplay, trained_evaluator(game, None)
+    recipe, evaluator = default_recipe(Probe(game)).selfplay, trained_evaluator(game, None)
     worker = Worker(game, recipe, recipe.parallel_games)
     share = recipe.positions // 2  # as on two cores
-    order = Order(share, seconds=60, seed=0, unfinished=Moves.blank(0, 0, game.seats))
-    return lambda: worker.play(evaluator, order).tally["simulations"]
+    order = Task(share, seconds=60, seed=0, unfinished=Trajectories.blank(0, 0, game.seats))
+    return lambda: worker.play(evaluator, order).totals["simulations"]
 
 
 def lone_search(game: azero.Game[Any], spec: str, positions: int) -> Callable[[], float]:

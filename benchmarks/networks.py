@@ -18,9 +18,9 @@ from azero.networks.checkpoint import Architecture
 from azero.networks.export import export_graph
 from azero.networks.graph import with_weights
 from azero.networks.modules import build_module, weights_of
-from azero.train.learner import Learner
-from azero.train.recipe import Learning
-from azero.train.samples import Samples
+from azero.train.learning.learner import Learner
+from azero.train.learning.samples import Samples
+from azero.train.recipes.schema import Learning
 
 NETWORKS = (
     Architecture(kind="dense", width=128, blocks=2),

@@ -2,8 +2,8 @@
 
     python benchmarks/python_rules.py
 
-Timing each call would cost more than the call. So the calls of one order are recorded, then made
-again with nothing around them, and set against the time of the same order without recording.
+Timing each call would cost more than the call. So the calls of one task are recorded, then made
+again with nothing around them, and set against the time of the same task without recording.
 """
 
 import math
@@ -14,15 +14,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import torch
 from any_game import located, write_tutorial_games
 
 import azero
 from azero.game.contract import Sizes
-from azero.networks.modules import build_module
-from azero.train.recipe import default_recipe
-from azero.train.staffing import staff
-from azero.train.trainer import Trainer
+from azero.game.probe import Probe
+from azero.networks.modules import build_module, weights_of
+from azero.train.learning.publisher import Publisher
+from azero.train.recipes.defaults import default_recipe
+from azero.train.resources import CPU
+from azero.train.selfplay.worker import Task, Worker
+from azero.train.trajectories import Trajectories
 
 GAMES = ("my_game.py", "uttt.py", "openspiel:breakthrough,rows=6,columns=6", "openspiel:chess")
 RULES = ("to_move", "legal", "play", "outcome", "observe", "chances")
@@ -36,22 +38,23 @@ def recording(calls: list[Call], rule: Callable[..., object], *arguments: Any) -
 
 def measure(game: azero.Game[Any]) -> tuple[float, float, float]:
     """Simulations a second, and the shares of the rules and of the network."""
-    recipe = default_recipe(game)
-    module = build_module(Sizes.of(game), recipe.network)
-    trainer = Trainer(game, recipe, module, torch.device("cpu"), staff(game, recipe, False, 1))
-    trainer.prepare(0)
-    _, metrics = trainer.play(math.inf)
-    again = Trainer(game, recipe, module, torch.device("cpu"), staff(game, recipe, False, 1))
-    again.prepare(0)
+    probe = Probe(game)
+    recipe = default_recipe(probe)
+    network = build_module(Sizes.of(game), recipe.network)
+    publisher = Publisher(network, game.observation_shape, CPU)
+    evaluator = publisher.publish(weights_of(network), probe.observations()).evaluator
+    worker = Worker(game, recipe.selfplay, math.ceil(recipe.selfplay.positions / probe.length))
+    task = Task(recipe.selfplay.positions, math.inf, 0, Trajectories.blank(0, 0, game.seats))
+    totals = [worker.play(evaluator, task).totals for _ in range(2)][-1]  # the first compiles
     calls: list[Call] = []
     for name in RULES:
         setattr(game, name, partial(recording, calls, getattr(game, name)))
-    again.play(math.inf)
+    worker.play(evaluator, task)
     started = time.perf_counter()
     for rule, arguments in calls:
         rule(*arguments)
-    rules = (time.perf_counter() - started) / metrics["speed/selfplay_seconds"]
-    return metrics["speed/simulations_per_second"], rules, metrics["speed/network_share"]
+    rules, seconds = time.perf_counter() - started, totals["seconds"]
+    return totals["simulations"] / seconds, rules / seconds, totals["network_seconds"] / seconds
 
 
 def main() -> None:

@@ -13,29 +13,33 @@ import statistics
 import sys
 import tempfile
 import time
+from concurrent.futures import Future
 from typing import Any
 from unittest import mock
 
 import azero
-from azero.train.crew import Crew, Threads
-from azero.train.foreman import Foreman, Harvest
-from azero.train.processes import Processes
-from azero.train.recipe import default_recipe
-from azero.train.report import Report
-from azero.train.staffing import Staffing
-from azero.train.worker import Delivery, Order, Worker
+from azero.game.probe import Probe
+from azero.train.monitoring.report import Report
+from azero.train.recipes.defaults import default_recipe
+from azero.train.resources import CPU, ResourcePlan
+from azero.train.selfplay.pools import ProcessPool, ThreadPool, WorkerPool
+from azero.train.selfplay.worker import Task, TaskResult, Worker
 
 MINUTES = 0.5
 ROW = "{:>7}{:>9.1%}{:>27.2f}"
 
 
-def measure(game: azero.Game[Any], crew: Crew) -> dict[str, float]:
+def measure(game: azero.Game[Any], pool: WorkerPool) -> dict[str, float]:
     """Each metric's mean over the run, after its first iterations."""
     reports: list[Report] = []
-    settings = {"selfplay.positions": crew.size * default_recipe(game).selfplay.positions // 2}
+    settings = {
+        "selfplay.positions": pool.size * default_recipe(Probe(game)).selfplay.positions // 2
+    }
     with (
         tempfile.TemporaryDirectory() as out,
-        mock.patch("azero.train.api.staff", return_value=Staffing(crew, 1, 2)),
+        mock.patch(
+            "azero.train.resources.plan_resources", return_value=ResourcePlan(2, CPU, pool, 1, True)
+        ),
     ):
         azero.train.train(
             game,
@@ -52,33 +56,29 @@ def measure(game: azero.Game[Any], crew: Crew) -> dict[str, float]:
 
 
 def main() -> None:
-    game, collect = (
-        azero.load_game(sys.argv[1] if len(sys.argv) > 1 else "connect4"),
-        Foreman.collect,
-    )
-    deliveries: list[Delivery] = []
+    game = azero.load_game(sys.argv[1] if len(sys.argv) > 1 else "connect4")
+    results: list[TaskResult] = []
 
-    def keep(foreman: Foreman, orders_each: int) -> Harvest:
-        harvest = collect(foreman, orders_each)
-        deliveries.extend(harvest.deliveries)
-        return harvest
+    class KeepingResults(ProcessPool):
+        def result(self, future: Future[TaskResult]) -> TaskResult:
+            results.append(super().result(future))
+            return results[-1]
 
-    with mock.patch.object(Foreman, "collect", keep):
-        real = measure(game, Processes(1))
-    delivery = deliveries[len(deliveries) // 2]
+    real = measure(game, KeepingResults(1))
+    typical = results[len(results) // 2]
     samples, positions = real["speed/samples_per_second"], real["speed/positions_per_second"]
-    print(f"{len(pickle.dumps(delivery.finished)) / delivery.finished.games:,.0f} bytes a game")
+    print(f"{len(pickle.dumps(typical.finished)) / typical.finished.games:,.0f} bytes a game")
     print(f"a worker plays {positions:,.0f} positions/s; a core learns {samples:,.0f} samples/s")
     print("\nworkers  waiting  samples for each position")
     print(ROW.format(1, real["waiting"], real["learner/reuse"]))
 
-    def pretend(_worker: Worker, _evaluator: object, order: Order) -> Delivery:
-        time.sleep(delivery.seconds if order.positions else 0)
-        return dataclasses.replace(delivery)
+    def pretend(_worker: Worker, _evaluator: object, task: Task) -> TaskResult:
+        time.sleep(typical.totals["seconds"] if task.positions else 0)
+        return dataclasses.replace(typical)
 
     for workers in (8, 56):
         with mock.patch.object(Worker, "play", pretend):
-            simulated = measure(game, Threads(workers))
+            simulated = measure(game, ThreadPool(workers))
         print(ROW.format(workers, simulated["waiting"], simulated["learner/reuse"]))
 
 

@@ -17,8 +17,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import azero
-from azero.train.cluster import import_ray, without_api_server
-from azero.train.report import Report
+from azero.train.monitoring.report import Report
+from azero.train.selfplay.cluster import import_ray, without_api_server
 
 NODE = {"num_cpus": 1, "num_gpus": 0, "resources": {"TPU": 0}, "object_store_memory": 2**27}
 ISOLATED = "AZERO_ISOLATED"

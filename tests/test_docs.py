@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from azero.train.recipe import Recipe, flatten
+from azero.train.recipes.schema import Recipe, flatten
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

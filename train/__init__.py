@@ -1,6 +1,6 @@
-"""Training by self-play. Workers turn weights into games; the learner turns games into weights."""
+"""Training by self-play. Start reading at `loop.py`: play, store, learn, publish."""
 
 from .api import train
-from .report import Report, Result
+from .monitoring.report import Report, Result
 
 __all__ = ["Report", "Result", "train"]

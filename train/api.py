@@ -1,7 +1,6 @@
-"""`train`: work out which run is meant, and whether it may go on; then run it."""
+"""`train`: start a run, or resume the one in the run directory."""
 
 import contextlib
-import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,22 +10,21 @@ from azero.files import user_path
 from azero.game.check import require_sound
 from azero.game.contract import Game
 from azero.game.identity import Identity
+from azero.game.probe import Probe
 from azero.game.registry import load_game
 from azero.jit import Array
 from azero.networks.finding import Trainable, default_run
 from azero.parallel.threads import count_workers
 
-from .cluster import Cluster
 from .directory import RunDirectory, RunState
-from .dyna2 import PatternMethod
-from .loop import Loop
-from .method import Method
-from .moves import MAX_TRAINING_ACTIONS
-from .recipe import BUDGETS, Recipe, chosen_settings, default_recipe
-from .report import Report, Result
-from .scaling import scaled
-from .schedule import Schedule, Spent
-from .staffing import staff, staff_cluster
+from .dyna2 import Dyna2Trainer
+from .monitoring.report import Report, Result
+from .recipes.defaults import default_recipe, recipe_for_hardware
+from .recipes.schedule import Schedule, Spent
+from .recipes.schema import BUDGETS, Recipe, chosen_settings
+from .run import Run
+from .selfplay.cluster import RayPool
+from .trajectories import MAX_TRAINING_ACTIONS
 
 if TYPE_CHECKING:
     from azero.networks.modules import NetworkFactory
@@ -48,7 +46,7 @@ def train(
     ray: str | None = None,
     on_report: Callable[[Report], None] = lambda report: None,
 ) -> Result:
-    """Train an agent by self-play, or take up the run that is already in `out`.
+    """Train an agent by self-play, or resume the run that is already in `out`.
 
     Args:
         agent: `az`, the default; or `dyna2`, for that agent's linear long-term memory.
@@ -67,48 +65,36 @@ def train(
     _require_trainable(game)
     flags = {"agent": agent, "minutes": minutes, "iterations": iterations, "seed": seed}
     chosen = _chosen(config, settings or {}, flags, network)
-    default = default_recipe(game, chosen.get("agent"))
-    recipe = default.with_settings(chosen)
+    probe = Probe(game)
+    recipe = default_recipe(probe, chosen.get("agent")).with_settings(chosen)
     if recipe.agent == "dyna2" and (network is not None or ray is not None):
         raise AzeroError("dyna2 takes neither --network nor --ray; leave them or --agent out")
     directory = RunDirectory(user_path(out or default_run(game, recipe.agent)))
 
     with directory.claimed(), contextlib.ExitStack() as stack:
-        state, arrays = _taken_up(directory, Identity.of(game), recipe, chosen)
-        progress = state.schedule.progress(state.spent)
-        if progress >= 1:
+        state, saved = _open_run(directory, Identity.of(game), recipe, chosen)
+        if state.schedule.progress(state.spent) >= 1:
             return _result(directory, state, trained=False)
-        starting = Report(directory.path, progress, math.nan, state.spent.model_copy(), {})
-        method: Method
         if state.recipe.agent == "dyna2":
-            on_report(starting)
-            default = default_recipe(game, "dyna2")  # a resumed run need not have named its agent
-            method = PatternMethod(game, state.recipe, arrays, cores)
-        else:
-            # Torch takes seconds to import, so every mistake that can be is refused before this.
-            from azero.evaluators.torch import find_device
-            from azero.networks.modules import find_factory
+            Dyna2Trainer(Run(probe, directory, state, on_report), saved, cores).train()
+            return _result(directory, state, trained=True)
 
-            from .alphazero import NetworkMethod, torch_on
+        # Torch takes seconds to import, so the user's mistakes are looked for before this.
+        from azero.evaluators.torch import find_device
+        from azero.networks.modules import find_factory
 
-            factory = None if network is None else find_factory(network)
-            processor = find_device(device)
-            cluster = None if ray is None else stack.enter_context(Cluster(ray, cores))
-            has_gpu = processor.type != "cpu" and cluster is None
-            if arrays is None:
-                players = cores if cluster is None else cluster.size
-                state.recipe = scaled(default, game, has_gpu, players, chosen)
-            if cluster is None:
-                staffing = staff(game, state.recipe, has_gpu, cores)
-                stack.enter_context(staffing.crew)
-            else:
-                staffing = staff_cluster(cluster, cores)
-            on_report(starting)
-            stack.enter_context(torch_on(staffing.learner_threads))
-            method = NetworkMethod(
-                game, directory, state, arrays, factory, processor, cores, staffing
-            )
-        Loop(game, directory, state, method, default).run(on_report)
+        from .loop import AlphaZeroTrainer
+        from .resources import plan_resources
+
+        factory, found = None if network is None else find_factory(network), find_device(device)
+        cluster = None if ray is None else stack.enter_context(RayPool(ray, cores))
+        if saved is None:
+            has_gpu = found.type != "cpu" and cluster is None
+            workers = cores if cluster is None else cluster.size
+            state.recipe = recipe_for_hardware(probe, has_gpu, workers, chosen)
+        plan = plan_resources(game, state.recipe, found, cores, cluster)
+        with plan.applied():
+            AlphaZeroTrainer(Run(probe, directory, state, on_report), saved, factory, plan).train()
     return _result(directory, state, trained=True)
 
 
@@ -131,7 +117,7 @@ def _chosen(
     return chosen_settings(user_path(config) if config else None, overrides)
 
 
-def _taken_up(
+def _open_run(
     directory: RunDirectory, game: Identity, recipe: Recipe, chosen: Mapping[str, Any]
 ) -> tuple[RunState, dict[str, Array] | None]:
     """The saved run and its arrays, or else a new run."""

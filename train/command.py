@@ -8,9 +8,9 @@ from azero.cli.output import command_line, duration
 from azero.errors import AzeroError
 
 from .api import train
-from .display import Display
-from .recipe import parse_setting
-from .report import Result
+from .monitoring.display import Display
+from .monitoring.report import Result
+from .recipes.schema import parse_setting
 
 
 def run(game: str, settings: list[str], **options: Any) -> None:

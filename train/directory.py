@@ -17,9 +17,9 @@ from azero.networks.checkpoint import Checkpoint
 from azero.networks.finding import LATEST
 from azero.storage import load_arrays, save_arrays
 
-from .moves import Moves
-from .recipe import Recipe
-from .schedule import Schedule, Spent
+from .recipes.schedule import Schedule, Spent
+from .recipes.schema import Recipe
+from .trajectories import Trajectories
 
 LOCK, RECIPE, STATE = "azero.lock", "recipe.toml", "state.safetensors"
 SNAPSHOTS_KEPT = 8
@@ -93,13 +93,13 @@ class RunDirectory:
         text = tomli_w.dumps(recipe.model_dump(exclude_none=True))
         write_atomically(self.recipe, text.encode("utf-8"))
 
-    def save_shard(self, iteration: int, moves: Moves) -> None:
+    def save_shard(self, iteration: int, games: Trajectories) -> None:
         self._replay.mkdir(exist_ok=True)
         header = ShardHeader(iteration=iteration)
-        save_arrays(self._shard(iteration), "replay shard", header, moves._asdict())
+        save_arrays(self._shard(iteration), "replay shard", header, games._asdict())
 
-    def load_shard(self, iteration: int) -> Moves:
-        return Moves(**load_arrays(self._shard(iteration), "replay shard", ShardHeader)[1])
+    def load_shard(self, iteration: int) -> Trajectories:
+        return Trajectories(**load_arrays(self._shard(iteration), "replay shard", ShardHeader)[1])
 
     def save_snapshot(self, checkpoint: Checkpoint) -> None:
         self._snapshots.mkdir(exist_ok=True)

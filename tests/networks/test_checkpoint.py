@@ -12,7 +12,7 @@ from pydantic import RootModel
 import azero
 from azero.networks.finding import shipped_checkpoint
 from azero.storage import save_arrays
-from azero.train.recipe import flatten
+from azero.train.recipes.schema import flatten
 
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8),

@@ -15,9 +15,9 @@ from azero.evaluators.torch import TorchEvaluator
 from azero.game.contract import Sizes
 from azero.networks.towers import TOWERS
 from azero.parallel.threads import run_side_by_side
-from azero.train.learner import Learner
-from azero.train.recipe import Learning
-from azero.train.samples import Samples
+from azero.train.learning.learner import Learner
+from azero.train.learning.samples import Samples
+from azero.train.recipes.schema import Learning
 
 CPU, SIZES = torch.device("cpu"), Sizes((3, 5, 5), 26, 2)
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")

@@ -11,10 +11,10 @@ import sys
 import time
 
 import azero
-from azero.train import loop
+from azero.train import run
 
 kills, settings = int(sys.argv[1]), json.loads(sys.argv[2])
-loop.SAVE_SECONDS, loop.draw_run = 0, lambda directory: None
+run.SAVE_SECONDS, run.draw_run = 0, lambda directory: None
 train = functools.partial(azero.train.train, "connect4", iterations=8, settings=settings, workers=1)
 
 train(out="first")

@@ -6,7 +6,7 @@ import sys
 from two_nodes import NODE, two_nodes
 
 import azero
-from azero.train import loop
+from azero.train import run
 
 game, out, settings = sys.argv[1], sys.argv[2], json.loads(sys.argv[3])
 rows, stage = [], "start"
@@ -28,7 +28,7 @@ def on_report(report):
         raise KeyboardInterrupt
 
 
-loop.SAVE_SECONDS = 0
+run.SAVE_SECONDS = 0
 with two_nodes() as cluster:
     options = {"out": out, "ray": cluster.address, "settings": settings, "device": "cpu"}
     try:

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from azero import AzeroError
-from azero.train.figure import draw_run, plots_of
+from azero.train.monitoring.figure import draw_run, plots_of
 
 LINES = [
     {"run/seconds": 30},

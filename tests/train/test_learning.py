@@ -12,11 +12,11 @@ from azero.game.contract import Sizes
 from azero.networks.checkpoint import Architecture, Checkpoint
 from azero.networks.modules import build_module
 from azero.train import train
-from azero.train.learner import Learner
-from azero.train.muon import orthogonalise
-from azero.train.recipe import Learning
-from azero.train.samples import ILLEGAL, Samples
-from azero.train.worker import Worker
+from azero.train.learning.learner import Learner
+from azero.train.learning.muon import orthogonalise
+from azero.train.learning.samples import ILLEGAL, Samples
+from azero.train.recipes.schema import Learning
+from azero.train.selfplay.worker import Worker
 
 
 def test_tic_tac_toe_is_learned_from_scratch_until_it_never_loses(tictactoe, tmp_path):
@@ -65,14 +65,14 @@ def test_muon_keeps_the_directions_and_evens_the_sizes(shape):
 
 
 def test_workers_use_the_learners_latest_weights(connect4, tiny, tmp_path, monkeypatch):
-    monkeypatch.setattr("azero.train.loop.SAVE_SECONDS", 0)
+    monkeypatch.setattr("azero.train.run.SAVE_SECONDS", 0)
     observation, play = connect4.observe(connect4.initial())[None], Worker.play
     used, saved = [], []
 
-    def spy(self, evaluator, order):
-        if order.positions:  # an empty order only compiles
+    def spy(self, evaluator, task):
+        if task.positions:  # an empty task only compiles
             used.append(evaluator(observation)[0].tolist())
-        return play(self, evaluator, order)
+        return play(self, evaluator, task)
 
     def on_report(report):
         if report.metrics:

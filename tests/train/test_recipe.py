@@ -6,18 +6,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import azero
-from azero.train.recipe import (
+from azero.game.probe import Probe
+from azero.train.recipes.defaults import command_for, default_recipe
+from azero.train.recipes.schema import (
     Recipe,
     chosen_settings,
-    command_for,
-    default_recipe,
     flatten,
     parse_setting,
 )
 
 
 def resolve_recipe(game, config, settings):
-    return default_recipe(game).with_settings(chosen_settings(config, settings))
+    return default_recipe(Probe(game)).with_settings(chosen_settings(config, settings))
 
 
 def test_layers_override_in_order(connect4, tmp_path):
@@ -37,7 +37,7 @@ def test_layers_override_in_order(connect4, tmp_path):
     )
     assert (recipe.minutes, recipe.iterations, recipe.strength.opponents) == (None, 9, (5,))
     assert resolve_recipe(connect4, config, {"minutes": 2}).iterations is None
-    assert default_recipe(connect4).minutes == 5
+    assert default_recipe(Probe(connect4)).minutes == 5
 
 
 @pytest.mark.parametrize(
@@ -88,6 +88,6 @@ def test_any_value_gives_a_recipe_or_a_clear_error(key, text):
 def test_the_recorded_command_gives_the_recipe_again(connect4):
     settings = {"selfplay.select": "puct", "selfplay.cache": False, "strength.opponents": [5, 6]}
     recipe = resolve_recipe(connect4, None, settings | {"iterations": 3})
-    words = shlex.split(command_for(connect4, recipe, default_recipe(connect4)))
+    words = shlex.split(command_for(Probe(connect4), recipe))
     assert " ".join(words[:7]) == "azero train connect4 --iterations 3 --seed 0"
     assert dict(map(parse_setting, words[8::2])) == settings

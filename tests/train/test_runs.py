@@ -19,14 +19,14 @@ import azero
 from azero.errors import NetworkError
 from azero.networks.checkpoint import Checkpoint
 from azero.train.directory import RunDirectory
-from azero.train.learner import Learner
+from azero.train.learning.learner import Learner
 
 
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
     """Saves after each iteration, and draws nothing."""
-    monkeypatch.setattr("azero.train.loop.SAVE_SECONDS", 0)
-    monkeypatch.setattr("azero.train.loop.draw_run", lambda directory: None)
+    monkeypatch.setattr("azero.train.run.SAVE_SECONDS", 0)
+    monkeypatch.setattr("azero.train.run.draw_run", lambda directory: None)
 
 
 @pytest.fixture

@@ -8,17 +8,17 @@ import pytest
 import toys
 
 import azero
-from azero.train.moves import END, WHOLE, Moves
-from azero.train.recipe import Replay, SelfPlay
-from azero.train.replay import ReplayWindow
-from azero.train.samples import ILLEGAL, value_targets
-from azero.train.worker import Order, Worker
+from azero.train.learning.replay import ReplayWindow
+from azero.train.learning.samples import ILLEGAL, value_targets
+from azero.train.recipes.schema import Replay, SelfPlay
+from azero.train.selfplay.worker import Task, Worker
+from azero.train.trajectories import END, WHOLE, Trajectories
 
 
 def self_play(game, evaluator, positions, seed=0, unfinished=None, boards=8, **recipe):
     worker = Worker(game, SelfPlay(**({"opening_moves": 0} | recipe)), boards)
-    unfinished = Moves.blank(0, 0, game.seats) if unfinished is None else unfinished
-    return worker.play(evaluator, Order(positions, math.inf, seed, unfinished))
+    unfinished = Trajectories.blank(0, 0, game.seats) if unfinished is None else unfinished
+    return worker.play(evaluator, Task(positions, math.inf, seed, unfinished))
 
 
 def samples(game, moves, count=2000, **recipe):
@@ -71,10 +71,8 @@ def test_the_luck_of_a_roll_is_taken_out_of_the_targets(graph):
 
 
 def test_with_exact_values_the_targets_are_the_minimax_values_under_every_symmetry(tictactoe):
-    delivery = self_play(
-        tictactoe, minimax.evaluator, 1500, simulations=8, noise=0, opening_moves=6
-    )
-    for observation, policy, values in samples(tictactoe, delivery.finished):
+    result = self_play(tictactoe, minimax.evaluator, 1500, simulations=8, noise=0, opening_moves=6)
+    for observation, policy, values in samples(tictactoe, result.finished):
         board = minimax.board_seen(observation)
         assert values == pytest.approx([minimax.value(board), -minimax.value(board)], abs=1e-6)
         assert np.flatnonzero(policy != ILLEGAL).tolist() == minimax.moves(board)
@@ -101,7 +99,7 @@ def test_a_good_move_is_learned_as_if_every_move_were_tried(sharpness):
 
 
 def test_returns_mix_search_values_and_stop_at_an_exploratory_move():
-    moves = Moves.blank(5, 0, 1)
+    moves = Trajectories.blank(5, 0, 1)
     moves.action[4], moves.explored[1] = END, True
     moves.width[:] = 2, 2, 2, 0, 0
     moves.values[:, 0] = 0.4, -0.8, 0.2, 0.9, 1  # the fourth is the luck of a roll
@@ -109,7 +107,7 @@ def test_returns_mix_search_values_and_stop_at_an_exploratory_move():
     assert returns[:, 0] == pytest.approx([0.1 - 0.6, -0.8, 0.05 + 0.075, 1 - 0.9, 1])
 
 
-def test_recorded_games_are_legal_and_scored_by_the_rules_across_orders(connect4):
+def test_recorded_games_are_legal_and_scored_by_the_rules_across_tasks(connect4):
     evaluator = toys.scrambled(connect4)
     first = self_play(connect4, evaluator, 50, simulations=8, opening_moves=3)
     second = self_play(connect4, evaluator, 1000, 1, first.unfinished, simulations=8)
@@ -124,7 +122,7 @@ def test_recorded_games_are_legal_and_scored_by_the_rules_across_orders(connect4
             "".join(str(a + 1) for a in game[:-1])
         ).outcome == tuple(outcome)
     kept = first.finished.positions + second.finished.positions + second.unfinished.positions
-    assert kept == first.tally["positions"] + second.tally["positions"]
+    assert kept == first.totals["positions"] + second.totals["positions"]
 
 
 def test_seeds_give_distinct_games_and_one_seed_repeats(connect4):
@@ -138,12 +136,12 @@ def test_seeds_give_distinct_games_and_one_seed_repeats(connect4):
     assert play(0) == play(0)
 
 
-def test_nothing_of_the_old_weights_outlives_an_order(connect4):
-    order = Order(300, math.inf, 0, Moves.blank(0, 0, 2))
+def test_nothing_of_the_old_weights_outlives_a_task(connect4):
+    task = Task(300, math.inf, 0, Trajectories.blank(0, 0, 2))
     used, fresh = (Worker(connect4, SelfPlay(), 8) for _ in range(2))
-    used.play(toys.even(connect4), order)
-    again, first = (worker.play(toys.scrambled(connect4), order) for worker in (used, fresh))
-    assert again.tally == first.tally
+    used.play(toys.even(connect4), task)
+    again, first = (worker.play(toys.scrambled(connect4), task) for worker in (used, fresh))
+    assert again.totals == first.totals
     assert games_in(again.finished) == games_in(first.finished)
 
 

@@ -1,15 +1,16 @@
 import pytest
 
 import azero
-from azero.train import strength
-from azero.train.recipe import Strength
+from azero.game.probe import Probe
+from azero.train.monitoring import strength
+from azero.train.recipes.schema import Strength
 
 
 @pytest.fixture
 def trial(tictactoe, monkeypatch):
     """Tic-tac-toe has about 3.8 moves a side. Here a rollout from the start takes 2 ms."""
     monkeypatch.setattr(strength, "_time_a_rollout", lambda game: 0.002)
-    return strength.StrengthTest(tictactoe, Strength(opponents=(1000,)), threads=1)
+    return strength.StrengthTest(Probe(tictactoe), Strength(opponents=(1000,)), threads=1)
 
 
 def test_an_opponent_is_cut_to_fit_and_a_slow_agent_plays_fewer_games(trial, tictactoe):
@@ -27,5 +28,5 @@ def test_a_beaten_opponent_grows_back_once_there_is_time(trial, tictactoe, monke
 
 
 def test_an_opponent_may_have_no_simulations(tictactoe):
-    trial = strength.StrengthTest(tictactoe, Strength(opponents=(0,), games=2), threads=1)
+    trial = strength.StrengthTest(Probe(tictactoe), Strength(opponents=(0,), games=2), threads=1)
     assert trial.run(azero.load_agent("random", tictactoe), 1, 0)["strength/games_vs_mcts_0"] == 2

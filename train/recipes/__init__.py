@@ -1,1 +1,1 @@
-"""One TOML recipe for each built-in game."""
+"""The settings of a run. The TOML files hold those of the built-in games."""

@@ -6,11 +6,12 @@ from typing import Any
 from azero.agents.base import Agent
 from azero.agents.searching import RolloutMCTS
 from azero.arena.comparison import compare
+from azero.game.compiled_game import CompiledGame
 from azero.game.contract import Game
 from azero.game.position import Position
 from azero.game.probe import Probe
 
-from .recipe import Strength
+from ..recipes.schema import Strength
 from .report import STRENGTH
 
 LONGEST_MATCH = 4.0
@@ -24,13 +25,15 @@ BEATEN = 0.9
 
 
 class StrengthTest:
-    def __init__(self, game: Game[Any], recipe: Strength, threads: int) -> None:
+    def __init__(self, probe: Probe, recipe: Strength, threads: int) -> None:
+        game = probe.game
+        threads = threads if isinstance(game, CompiledGame) else 1  # plain rules hold the GIL
         self._game, self._recipe, self._threads = game, recipe, threads
         self._opponents: list[int] = []
         self.seconds = 0.0
         """The time that tests have taken."""
         if recipe.tests and recipe.opponents:
-            self._moves = Probe(game).length / max(game.seats, 2)
+            self._moves = probe.length / max(game.seats, 2)
             """Of one side in a game."""
             # Rollouts are half as long, on average, as those from the start.
             self._rollout_seconds = _time_a_rollout(game) / 2 / threads

@@ -1,6 +1,7 @@
 """The replay window: the latest games, in one shard for each iteration."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,8 @@ from azero.game.contract import Game, owned_cells
 from azero.game.slots.store import StateStore
 from azero.jit import Array
 
-from .moves import Moves
-from .recipe import Replay
+from ..recipes.schema import Replay
+from ..trajectories import Trajectories
 from .samples import (
     Positions,
     Samples,
@@ -21,24 +22,27 @@ from .samples import (
     write_samples,
 )
 
+SAMPLED_BYTES = 16 * 2**20
+"""Samples are drawn several batches at a time, up to this much."""
+
 
 class Shard:
     """Finished games, ready to be sampled."""
 
-    def __init__(self, game: Game[Any], moves: Moves, outcome_weight: float) -> None:
-        self.size = moves.positions
+    def __init__(self, game: Game[Any], games: Trajectories, outcome_weight: float) -> None:
+        self.size = games.positions
         self.store = StateStore(game, self.size)
         self.positions = Positions(
-            starts=np.append(0, np.cumsum(moves.width[moves.width > 0], dtype=np.int64)),
-            options=moves.options,
-            shares=moves.shares,
+            starts=np.append(0, np.cumsum(games.width[games.width > 0], dtype=np.int64)),
+            options=games.options,
+            shares=games.shares,
             targets=np.empty((self.size, game.seats), np.float32),
             owners=np.empty(self.size, np.int32),
-            ownership=np.empty((moves.games * game.seats, owned_cells(game)), np.int8),
+            ownership=np.empty((games.games * game.seats, owned_cells(game)), np.int8),
         )
-        returns = np.empty_like(moves.values)
-        value_targets(moves, outcome_weight, returns)
-        unroll(self.store.states, moves, returns, self.positions)
+        returns = np.empty_like(games.values)
+        value_targets(games, outcome_weight, returns)
+        unroll(self.store.states, games, returns, self.positions)
 
 
 class ReplayWindow:
@@ -55,13 +59,13 @@ class ReplayWindow:
     def __len__(self) -> int:
         return sum(shard.size for shard in self.shards.values())
 
-    def blend_margins(self, moves: Moves, factor: float) -> None:
+    def blend_margins(self, games: Trajectories, factor: float) -> None:
         """Change the outcomes of finished games, by this share of the recipe's margin weight."""
         if owned_cells(self._game) and (weight := factor * self._recipe.margin_weight):
-            blend_margins(StateStore(self._game, 0).states, moves, weight)
+            blend_margins(StateStore(self._game, 0).states, games, weight)
 
-    def add(self, iteration: int, moves: Moves) -> None:
-        self.shards[iteration] = Shard(self._game, moves, self._recipe.outcome_weight)
+    def add(self, iteration: int, games: Trajectories) -> None:
+        self.shards[iteration] = Shard(self._game, games, self._recipe.outcome_weight)
 
     def trim(self, positions_played: int) -> None:
         """Drop the oldest shards that the window can do without. It grows with the run."""
@@ -71,6 +75,21 @@ class ReplayWindow:
             if (surplus := surplus - shard.size) < 0:
                 break
             del self.shards[iteration]
+
+    def warm_up(self) -> None:
+        """Compile the kernels, before the clock runs."""
+        empty = ReplayWindow(self._game, self._recipe)
+        empty.blend_margins(nothing := Trajectories.blank(0, 0, self._game.seats), 1.0)
+        empty.add(0, nothing)
+        empty.sample(0, np.random.default_rng(0))
+
+    def batches(self, count: int, size: int, rng: np.random.Generator) -> Iterator[Samples]:
+        sample_bytes = 4 * (math.prod(self._game.observation_shape) + self._game.actions)
+        at_once = max(1, SAMPLED_BYTES // (size * sample_bytes))
+        for first in range(0, count, at_once):
+            drawn = self.sample(size * min(at_once, count - first), rng)
+            for start in range(0, len(drawn.values), size):
+                yield Samples(*(column[start : start + size] for column in drawn))
 
     def sample(self, count: int, rng: np.random.Generator) -> Samples:
         """Positions drawn evenly from the window, each under a random symmetry."""

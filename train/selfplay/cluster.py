@@ -11,15 +11,21 @@ from typing import Any
 from azero.errors import AzeroError, summary
 from azero.evaluators import Evaluator
 
-from .crew import Crew
-from .parcels import Packer, Unpacker
-from .worker import Delivery, Order, Worker
+from .pools import WorkerPool, pickler, play_pickled
+from .worker import Task, TaskResult, Worker
 
 LOCAL = "local"
 
 
-class Cluster(Crew):
-    is_steady = False
+class Actor:
+    """Runs in a worker process of the cluster."""
+
+    def play(self, worker: bytes, evaluator: bytes, task: Task) -> TaskResult:
+        return play_pickled(worker, evaluator, task)
+
+
+class RayPool(WorkerPool):
+    is_local = False
 
     def __init__(self, address: str, cores: int) -> None:
         """`local` starts a cluster of so many cores, and `close` stops it."""
@@ -27,37 +33,37 @@ class Cluster(Crew):
         self._is_ours = not ray.is_initialized()  # or else the user's program has connected
         if self._is_ours:
             _connect(ray, address, cores)
-        self._actor = ray.remote(num_cpus=1)(Unpacker)
-        self._worker, self._evaluator = Packer(ray.put), Packer(ray.put)
-        self._orders: dict[Any, set[Future[Delivery]]] = {}
-        """For each actor, those that have not been received."""
+        self._actor = ray.remote(num_cpus=1)(Actor)
+        self._pickle = pickler(ray.put)
+        self._tasks: dict[Any, set[Future[TaskResult]]] = {}
+        """For each actor, its tasks that have not been collected."""
         self._untried: list[Any] = []
-        """The actors that have yet to deliver, and so may be waiting for a CPU."""
+        """The actors that have returned no result yet, and so may be waiting for a CPU."""
         self.size = -1
-        self.muster()
+        self.refresh()
 
-    def muster(self) -> None:
+    def refresh(self) -> None:
         cpus = int(self._ray.cluster_resources().get("CPU", 0))
-        while len(self._orders) < cpus:
+        while len(self._tasks) < cpus:
             self._untried.append(actor := self._actor.remote())
-            self._orders[actor] = set()
-        while len(self._orders) > cpus and self._untried:
-            self._dismiss(self._untried.pop())
-        if self.size and not self._orders:
+            self._tasks[actor] = set()
+        while len(self._tasks) > cpus and self._untried:
+            self._remove(self._untried.pop())
+        if self.size and not self._tasks:
             logging.getLogger("azero").warning("The cluster has no CPU; waiting for a node.")
-        self.size = len(self._orders)
+        self.size = len(self._tasks)
 
-    def submit(self, worker: Worker, evaluator: Evaluator, order: Order) -> Future[Delivery]:
-        actor = min(self._orders, key=lambda each: len(self._orders[each]))
-        result = actor.play.remote(self._worker(worker), self._evaluator(evaluator), order)
-        future: Future[Delivery] = result.future()
-        self._orders[actor].add(future)
+    def submit(self, worker: Worker, evaluator: Evaluator, task: Task) -> Future[TaskResult]:
+        actor = min(self._tasks, key=lambda each: len(self._tasks[each]))
+        result = actor.play.remote(self._pickle(worker), self._pickle(evaluator), task)
+        future: Future[TaskResult] = result.future()
+        self._tasks[actor].add(future)
         return future
 
-    def receive(self, future: Future[Delivery]) -> Delivery | None:
+    def result(self, future: Future[TaskResult]) -> TaskResult | None:
         errors = self._ray.exceptions
-        actor = next((actor for actor, orders in self._orders.items() if future in orders), None)
-        self._orders.get(actor, set()).discard(future)
+        actor = next((actor for actor, tasks in self._tasks.items() if future in tasks), None)
+        self._tasks.get(actor, set()).discard(future)
         if actor in self._untried:
             self._untried.remove(actor)
         try:
@@ -70,18 +76,18 @@ class Cluster(Crew):
                     "a worker failed to start; every node needs the same Python and azero"
                 ) from error
             if actor is not None:
-                self._dismiss(actor)  # it may be only out of reach
+                self._remove(actor)  # it may be alive, but unreachable
             return None
 
     def close(self) -> None:
-        for actor in self._orders:
+        for actor in self._tasks:
             self._ray.kill(actor)
         if self._is_ours:
             self._ray.shutdown()
 
-    def _dismiss(self, actor: Any) -> None:
+    def _remove(self, actor: Any) -> None:
         self._ray.kill(actor)
-        del self._orders[actor]
+        del self._tasks[actor]
 
 
 def import_ray(loopback: bool) -> Any:

@@ -14,11 +14,11 @@ END = -1
 """In place of an action: the row that closes a game. Its values are the outcome, which
 training may blend with the margin."""
 WHOLE = 2**16 - 1
-"""A probability of 1 in `Moves.shares`."""
+"""A probability of 1 in `Trajectories.shares`."""
 MAX_TRAINING_ACTIONS = 2**16
 
 
-class Moves(NamedTuple):
+class Trajectories(NamedTuple):
     """One row for each action played. A row that was searched is a training position."""
 
     game: Array  # int32 [rows]: tells the games apart
@@ -30,7 +30,7 @@ class Moves(NamedTuple):
     shares: Array  # uint16 [sum of widths]: and the search's policy over them
 
     @classmethod
-    def blank(cls, rows: int, options: int, seats: int) -> "Moves":
+    def blank(cls, rows: int, options: int, seats: int) -> "Trajectories":
         return cls(
             game=np.zeros(rows, np.int32),
             action=np.zeros(rows, np.int32),
@@ -42,7 +42,7 @@ class Moves(NamedTuple):
         )
 
     @classmethod
-    def joined(cls, parts: Sequence["Moves"]) -> "Moves":
+    def joined(cls, parts: Sequence["Trajectories"]) -> "Trajectories":
         """The games of all the parts, numbered from 0."""
         moves = cls(*map(np.concatenate, zip(*parts, strict=True)))
         part = np.repeat(np.arange(len(parts)), [len(part.game) for part in parts])
@@ -58,14 +58,16 @@ class Moves(NamedTuple):
         """How many games end here."""
         return int(np.count_nonzero(self.action == END))
 
-    def take(self, rows: Array) -> "Moves":
+    def take(self, rows: Array) -> "Trajectories":
         """A copy of these rows, in this order."""
         widths = self.width[rows]
         shift = (np.cumsum(self.width) - self.width)[rows] - (np.cumsum(widths) - widths)
         options = np.repeat(shift, widths) + np.arange(widths.sum())
-        return Moves(*(column[rows] for column in self[:-2]), *(c[options] for c in self[-2:]))
+        return Trajectories(
+            *(column[rows] for column in self[:-2]), *(c[options] for c in self[-2:])
+        )
 
-    def split(self) -> tuple["Moves", "Moves"]:
+    def split(self) -> tuple["Trajectories", "Trajectories"]:
         """The finished games and the unfinished ones, each game's rows together and in order."""
         order = np.argsort(self.game, kind="stable")
         is_finished = np.isin(self.game[order], self.game[self.action == END])

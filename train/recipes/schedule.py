@@ -1,8 +1,10 @@
 """The schedule of a run. Everything follows one number, progress, which goes from 0 to 1."""
 
+import math
+
 from pydantic import BaseModel
 
-from .recipe import Recipe
+from .schema import Recipe
 
 WARM_UP = 0.02
 """The share of the progress over which the learning rate rises."""
@@ -31,6 +33,11 @@ class Schedule(BaseModel, frozen=True):
     start: Spent = Spent()
     minutes: float | None
     iterations: int | None
+
+    @property
+    def seconds(self) -> float:
+        """How long it lasts. Infinite for a budget in iterations."""
+        return math.inf if self.minutes is None else 60 * self.minutes - self.start.seconds
 
     def progress(self, spent: Spent, within: float = 0.0) -> float:
         """`within` is how far the present iteration has got, for a budget in iterations."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from .schedule import Spent
+from ..recipes.schedule import Spent
 
 STRENGTH = "strength/score_vs_mcts_"
 """The name of a strength metric is this, then the opponent's simulations."""

@@ -13,8 +13,8 @@ from azero.networks.modules import load_weights, weights_of
 from azero.networks.towers import Tower
 from azero.storage import group, prefixed
 
+from ..recipes.schema import Learning
 from .muon import Muon
-from .recipe import Learning
 from .samples import ILLEGAL, Samples
 
 NARROWEST_FOR_MUON = 16

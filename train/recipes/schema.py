@@ -1,9 +1,5 @@
-"""A recipe: every setting of a run. Each layer overrides the one before: the defaults here,
-what the game's sizes suggest, the game's TOML file, what the hardware suggests, the user's file,
-and single settings."""
+"""A recipe: every setting of a run, and reading settings from TOML and the command line."""
 
-import json
-import shlex
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -14,14 +10,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from azero.baselines.dyna2 import SELFPLAY, Fraction
 from azero.errors import AzeroError, unknown
 from azero.files import read_text
-from azero.game.contract import Game
-from azero.game.registry import built_in_games
 from azero.networks.checkpoint import Architecture
 from azero.networks.finding import Trainable
 from azero.search.settings import SHARPNESS, Exploration, Selection, Simulations, Softness
 from azero.specs import invalid
-
-from .suggestions import suggest_settings
 
 MAX_BYTES = 2**20
 NOT_TOML = (ValueError, RecursionError)
@@ -118,33 +110,13 @@ class Recipe(Section):
 
 
 BUDGETS = ("minutes", "iterations")
-DEFAULT_MINUTES, DYNA2_MINUTES = 5.0, 1.0
-
-
-def default_recipe(game: Game[Any], agent: object = "az") -> Recipe:
-    """The recipe for a game on two cores."""
-    if agent == "dyna2":
-        return Recipe(minutes=DYNA2_MINUTES)
-    recipe = Recipe(minutes=DEFAULT_MINUTES).with_settings(suggest_settings(game))
-    if game.source is None and game.name in built_in_games():
-        return recipe.with_settings(_read(Path(__file__).parent / "recipes" / f"{game.name}.toml"))
-    return recipe
-
-
-def command_for(game: Game[Any], recipe: Recipe, default: Recipe) -> str:
-    """The command that trains by `recipe`, in a game whose own is `default`."""
-    words = ["azero", "train", game.spec, *(["--agent", "dyna2"] * (recipe.agent == "dyna2"))]
-    budget = f"minutes {recipe.minutes:g}" if recipe.minutes else f"iterations {recipe.iterations}"
-    words += f"--{budget} --seed {recipe.seed}".split()
-    for key, (_, value) in default.differences(recipe).items():
-        if "." in key:
-            words += "--set", f"{key}={value if isinstance(value, str) else json.dumps(value)}"
-    return shlex.join(words)
 
 
 def chosen_settings(config: Path | None, overrides: Mapping[str, Any]) -> dict[str, Any]:
     """What the user asked for, with dotted keys."""
-    return _overlaid(_overlaid({}, _read(config) if config else {}), dict(flatten(overrides)))
+    return _overlaid(
+        _overlaid({}, read_settings(config) if config else {}), dict(flatten(overrides))
+    )
 
 
 def _overlaid(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
@@ -176,7 +148,7 @@ def flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield prefix + key, value
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_settings(path: Path) -> dict[str, Any]:
     try:
         return dict(flatten(tomllib.loads(read_text(path, MAX_BYTES))))
     except NOT_TOML as error:

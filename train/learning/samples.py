@@ -8,14 +8,14 @@ from azero.game import slots
 from azero.game.slots import FIRST_FREE, INITIAL, SCRATCH, States
 from azero.jit import Array, kernel
 
-from .moves import END, WHOLE, Moves
+from ..trajectories import END, WHOLE, Trajectories
 
 ILLEGAL = -1.0
 """In a policy target: an action that is not legal, and so has no probability to learn."""
 
 
 class Positions(NamedTuple):
-    """The searched rows of some `Moves`. The state of each is in the slot of its number."""
+    """The searched rows of some `Trajectories`. The state of each is in the slot of its number."""
 
     starts: Array  # int64 [positions + 1]: where each one's options are
     options: Array
@@ -41,19 +41,19 @@ class Symmetries(NamedTuple):
 
 
 @kernel
-def value_targets(moves: Moves, outcome_weight: float, returns: Array) -> None:
+def value_targets(games: Trajectories, outcome_weight: float, returns: Array) -> None:
     """Fill `returns` [rows, seats] with lambda-returns over the search's values.
 
     Each is part the value that search gave this position and part the return of the next. What
     follows an exploratory move says nothing about best play, so there it is all the former.
     Across a roll of the dice its luck is taken out, which keeps the mean and loses much noise.
     """
-    for row in range(len(moves.action) - 1, -1, -1):
+    for row in range(len(games.action) - 1, -1, -1):
         for seat in range(returns.shape[1]):
-            value = moves.values[row, seat]
-            if moves.action[row] == END or moves.explored[row]:
+            value = games.values[row, seat]
+            if games.action[row] == END or games.explored[row]:
                 returns[row, seat] = value
-            elif moves.width[row]:
+            elif games.width[row]:
                 returns[row, seat] = (1 - outcome_weight) * value + outcome_weight * returns[
                     row + 1, seat
                 ]
@@ -62,16 +62,16 @@ def value_targets(moves: Moves, outcome_weight: float, returns: Array) -> None:
 
 
 @kernel
-def blend_margins(states: States, moves: Moves, weight: float) -> None:
+def blend_margins(states: States, games: Trajectories, weight: float) -> None:
     """Move each outcome towards the seat's mean ownership at the end of that game.
 
     Among weak players most games are decided early, and the outcome then tells no move from
     another. The margin still does.
     """
-    seats = moves.values.shape[1]
+    seats = games.values.shape[1]
     cells = len(states.ownership) // seats
     slots.copy(states, INITIAL, SCRATCH)
-    for row, action in enumerate(moves.action):
+    for row, action in enumerate(games.action):
         if action != END:
             slots.play(states, SCRATCH, action, SCRATCH)
             continue
@@ -80,26 +80,26 @@ def blend_margins(states: States, moves: Moves, weight: float) -> None:
             margin = 0.0
             for cell in range(cells):
                 margin += states.ownership[seat * cells + cell] / cells
-            moves.values[row, seat] += weight * (margin - moves.values[row, seat])
+            games.values[row, seat] += weight * (margin - games.values[row, seat])
         slots.copy(states, INITIAL, SCRATCH)
 
 
 @kernel
-def unroll(states: States, moves: Moves, returns: Array, positions: Positions) -> None:
+def unroll(states: States, games: Trajectories, returns: Array, positions: Positions) -> None:
     """Replay the games, keeping each searched state and turning its return to the mover's view."""
     seats, cells = positions.targets.shape[1], positions.ownership.shape[1]
     game = position = ply = 0
-    for row in range(len(moves.action)):
+    for row in range(len(games.action)):
         if ply == 0:
             slots.copy(states, INITIAL, SCRATCH)
-        if moves.width[row]:
+        if games.width[row]:
             slots.copy(states, SCRATCH, FIRST_FREE + position)
             mover = slots.to_move(states, SCRATCH, ply)
             for turn in range(seats):
                 positions.targets[position, turn] = returns[row, (mover + turn) % seats]
             positions.owners[position] = game * seats + mover
             position += 1
-        if moves.action[row] == END:
+        if games.action[row] == END:
             slots.ownership(states, SCRATCH)
             for seat in range(seats):
                 for cell in range(cells):
@@ -107,7 +107,7 @@ def unroll(states: States, moves: Moves, returns: Array, positions: Positions) -
                     positions.ownership[game * seats + seat, cell] = held
             game, ply = game + 1, 0
         else:
-            slots.play(states, SCRATCH, moves.action[row], SCRATCH)
+            slots.play(states, SCRATCH, games.action[row], SCRATCH)
             ply += 1
 
 

@@ -1,0 +1,1 @@
+"""The replay window, and the learner that turns its games into weights."""

@@ -1,0 +1,1 @@
+"""What a run shows of itself: metrics, strength tests, the live display and the figure."""

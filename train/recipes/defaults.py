@@ -1,0 +1,170 @@
+"""The settings that the user leaves open.
+
+Each layer overrides the one before: the schema's defaults, what suits the game, a built-in game's
+TOML file, what suits the hardware, and last the user's own settings.
+"""
+
+import json
+import math
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from azero.game.compiled_game import CompiledGame
+from azero.game.contract import Sizes
+from azero.game.probe import Probe
+from azero.game.registry import built_in_games
+
+from .schema import Recipe, read_settings
+
+DEFAULT_MINUTES, DYNA2_MINUTES = 5.0, 1.0
+LARGE_BOARD = 100
+"""Cells. On larger boards, sharing weights between cells is worth the cost of convolutions."""
+MANY_MOVES = 16
+"""With so many legal cells it is worth it on any board. With fewer, as in Othello, it is not."""
+FEW_CORES = 3
+"""Up to here, self-play and the learner take turns on all the cores, so that none is ever idle.
+It is also the most worker threads that share the GIL on a CPU."""
+GPU_THREADS = 8
+"""Enough workers to keep a GPU busy. More would only make the batches smaller."""
+GPU_BOARDS = 512
+"""The games that each of them plays at once."""
+MAX_GROWTH = 4
+"""The most by which larger hardware multiplies the batch and the window."""
+SMALL_NETWORK = 128
+"""A dense network below this width is for a game that needs no more, even on a GPU."""
+
+
+def default_recipe(probe: Probe, agent: object = "az") -> Recipe:
+    """The recipe for a game on two cores."""
+    if agent == "dyna2":
+        return Recipe(minutes=DYNA2_MINUTES)
+    game, recipe = probe.game, Recipe(minutes=DEFAULT_MINUTES).with_settings(_for_the_game(probe))
+    if game.source is None and game.name in built_in_games():
+        return recipe.with_settings(read_settings(Path(__file__).with_name(f"{game.name}.toml")))
+    return recipe
+
+
+def recipe_for_hardware(
+    probe: Probe, has_gpu: bool, cores: int, chosen: Mapping[str, Any]
+) -> Recipe:
+    """The default recipe fitted to the hardware, with the user's `chosen` settings over that.
+
+    `has_gpu` says that self-play has one. `cores` counts those of a cluster too.
+    """
+    recipe, settings = default_recipe(probe), {}
+    if has_gpu and isinstance(probe.game, CompiledGame):
+        settings = _for_a_gpu(recipe, probe, min(cores, GPU_THREADS))
+    elif cores > FEW_CORES:  # each worker keeps its number of games, and the learner gets more
+        settings = _larger_steps(recipe, min(MAX_GROWTH, 2 ** int(math.log2(cores / 4))))
+        settings["selfplay.positions"] = min(recipe.selfplay.positions * cores // 2, 10_000_000)
+    if any(key.startswith("network.") for key in chosen):  # a width means nothing in another kind
+        settings = {key: value for key, value in settings.items() if not key.startswith("network.")}
+    return recipe.with_settings(settings).with_settings(chosen)
+
+
+def command_for(probe: Probe, recipe: Recipe) -> str:
+    """The command that trains by `recipe` on two cores."""
+    words = ["azero", "train", probe.game.spec, *["--agent", "dyna2"] * (recipe.agent == "dyna2")]
+    budget = f"minutes {recipe.minutes:g}" if recipe.minutes else f"iterations {recipe.iterations}"
+    words += f"--{budget} --seed {recipe.seed}".split()
+    for key, (_, value) in default_recipe(probe, recipe.agent).differences(recipe).items():
+        if "." in key:
+            words += "--set", f"{key}={value if isinstance(value, str) else json.dumps(value)}"
+    return shlex.join(words)
+
+
+def _for_a_gpu(recipe: Recipe, probe: Probe, threads: int) -> dict[str, Any]:
+    """A GPU runs a larger network at little more cost, but only in large batches."""
+    if recipe.network.kind == "dense" and recipe.network.width < SMALL_NETWORK:
+        return {}
+    kind = _convolutional_kind(probe)
+    return {
+        "network.kind": kind or "dense",
+        "network.width": 64 if kind else 512,
+        "network.blocks": 6 if kind else 3,
+        "selfplay.parallel_games": GPU_BOARDS,
+        "selfplay.positions": threads * GPU_BOARDS * min(round(probe.length), 64),
+        **_larger_steps(recipe, MAX_GROWTH),
+    }
+
+
+def _larger_steps(recipe: Recipe, factor: int) -> dict[str, Any]:
+    return {
+        "learner.batch_size": factor * recipe.learner.batch_size,
+        "replay.window": factor * recipe.replay.window,
+    }
+
+
+def _for_the_game(probe: Probe) -> dict[str, Any]:
+    game = probe.game
+    # In a few minutes, many games with a small search teach more than few games with a large one,
+    # and Gumbel's targets improve on the prior even then, where PUCT's visit counts do not.
+    settings: dict[str, Any] = {
+        "selfplay.select": "gumbel",
+        "selfplay.simulations": 16,
+        "selfplay.exploration": 1.2,
+        # Each of Gumbel's targets sharpens the last, until search no longer tries the other moves.
+        "selfplay.softness": 1.25,
+        "selfplay.opening_moves": min(round(probe.length / 4), 10),
+        "play.softness": 1.5,
+        "replay.reuse": 2,
+        "replay.outcome_weight": 0.9,
+        "learner.batch_size": 1024,
+        "learner.learning_rate": 0.005,
+    }
+    if probe.width < MANY_MOVES:
+        settings["play.softness"] = 2
+    else:
+        # A target moves the priors only a little from those that played the game. Among many moves
+        # that takes many rounds, so the steps must be bold, and old games soon forgotten.
+        settings |= {"selfplay.sharpness": 0.3, "replay.fraction": 0.08}
+    if not isinstance(game, CompiledGame):  # positions come slowly
+        settings |= {
+            "selfplay.positions": 4096,
+            "replay.reuse": 3,
+            "learner.batch_size": 512,
+            "learner.learning_rate": 0.004,
+        }
+    kind, is_large = _convolutional_kind(probe), Sizes.of(game).cells > LARGE_BOARD
+    if kind and (is_large or (kind == "board" and probe.width >= MANY_MOVES)):
+        settings |= {
+            "network.kind": kind,
+            "network.width": 16 if is_large and kind == "board" else 32,
+            "network.blocks": 3,
+            "selfplay.positions": 4096,
+            "learner.batch_size": 256,
+            "learner.learning_rate": 0.008 if kind == "board" else 0.004,
+        }
+    if probe.has_chance:
+        # Dice leave only small differences between moves. Seeing them takes a larger and greedier
+        # search, which also judges the luck of each roll, so that whole returns can be trusted.
+        settings |= {
+            "selfplay.select": "puct",
+            "selfplay.simulations": 48,
+            "selfplay.exploration": 0.3,
+            "selfplay.softness": 1,
+            "selfplay.temperature": 0.3,
+            "play.softness": 1,
+            "replay.reuse": 3,
+            "replay.outcome_weight": 0.95,
+        }
+    return settings
+
+
+def _convolutional_kind(probe: Probe) -> str | None:
+    """`board` where the first actions are the cells of the observation, `conv` for other planes."""
+    game = probe.game
+    shape, grid = game.observation_shape, game.grid
+    if len(shape) != 3:
+        return None
+    if grid is None or (grid.rows, grid.columns) != shape[1:] or game.actions < grid.size:
+        return "conv"
+    cells_are_actions = all(
+        game.cell_of(position.state, action) == (action if action < grid.size else None)
+        for position in probe.positions[:50]
+        if position.seat == 0  # another seat may see the board turned
+        for action in position.legal
+    )
+    return "board" if cells_are_actions else "conv"
