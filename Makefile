@@ -16,7 +16,11 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	PYTHONPATH=. $(BIN)/lint-imports --no-cache
+	# The import check sees the package as it is installed, with games/ and train/ inside it.
+	rm -rf build/layers && mkdir -p build/layers
+	cp -R azero build/layers && cp -R games train build/layers/azero
+	cp pyproject.toml build/layers
+	cd build/layers && PYTHONPATH=. ../../$(BIN)/lint-imports --no-cache
 
 bench-setup: .venv/installed-bench
 

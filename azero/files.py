@@ -1,43 +1,73 @@
 """Reading users' files, and writing ours so that a crash never leaves half of one."""
 
+import contextlib
 import hashlib
 import io
 import os
+import re
 import sys
-import tempfile
+import time
 import types
 import uuid
 from pathlib import Path
 
 from azero.errors import AzeroError, summary
 
-PARTIAL_SUFFIX = ".partial"
+REPLACE_PAUSES = (0.01, 0.05, 0.1, 0.2, 0.4, 0.8, 1.5)
+"""Seconds between tries to replace a file that is in use."""
 USER_MODULE = "azero_file_"
 """How the names of the modules from `import_file` begin."""
 
 
 def user_path(path: str | Path) -> Path:
-    """A path as the user typed it. A `~` that names no home, as in `~$copy.tsv`, is a letter."""
+    """A path as the user typed it. A `~` that names no home, as in `~$copy.tsv`, is kept."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def make_writable_folder(path: Path) -> None:
     """Make a folder if need be, and raise `OSError` now if files cannot be written in it."""
     path.mkdir(parents=True, exist_ok=True)
-    tempfile.TemporaryFile(dir=path).close()
+    # Not with `tempfile`, which on Windows tries for ever in a folder that denies writes.
+    (trial := _partial_name(path / "trial")).touch()
+    remove(trial)
 
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace `path` by `data`. Whatever happens, it holds the old bytes or the new ones."""
-    partial = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}{PARTIAL_SUFFIX}")
+    partial = _partial_name(path)
     try:
         with partial.open("wb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        _replace_once_free(partial, path)
     finally:
-        partial.unlink(missing_ok=True)
+        remove(partial)
+
+
+def remove(path: Path) -> None:
+    """Delete a file that is no longer needed, unless another program is holding it."""
+    with contextlib.suppress(FileNotFoundError, PermissionError):
+        path.unlink()
+
+
+def is_partial(path: Path) -> bool:
+    """Whether this is a file that `write_atomically` did not finish."""
+    return re.fullmatch(r".+\.[0-9a-f]{8}\.partial", path.name) is not None
+
+
+def _partial_name(path: Path) -> Path:
+    return path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.partial")
+
+
+def _replace_once_free(source: Path, target: Path) -> None:
+    """Windows refuses while another program, such as a virus scanner, has either file open."""
+    for pause in REPLACE_PAUSES:
+        with contextlib.suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)
 
 
 def write_new(path: Path, data: bytes) -> None:
@@ -51,7 +81,7 @@ def write_new(path: Path, data: bytes) -> None:
 
 
 def read_bytes(path: Path, most_bytes: int) -> bytes:
-    """The contents of a file. A pipe has no size to ask for, so the limit is found by reading."""
+    """The contents of a file. The limit is checked by reading, since a pipe has no size."""
     try:
         with path.open("rb") as file:
             data = file.read(most_bytes + 1)

@@ -16,8 +16,9 @@ from azero.files import write_atomically
 from azero.jit import Array
 from azero.specs import invalid
 
-FORMAT_VERSION = 2
-"""The first that every later release must read. `tests/stored` holds files of each."""
+FORMAT_VERSION = 3
+READABLE_FORMATS = (2, 3)
+"""Every later release must read these too. `tests/stored` holds files of each."""
 
 Header = TypeVar("Header", bound=BaseModel)
 
@@ -56,16 +57,14 @@ def _fields(path: Path, kind: str, metadata: Mapping[str, str]) -> dict[str, Any
     fields = json.loads(metadata.get("azero", "{}"))
     if not isinstance(fields, dict) or fields.pop("kind", None) != kind:
         raise AzeroError(f"{path} is not an azero {kind}")
-    if (version := fields.pop("format", None)) != FORMAT_VERSION:
+    if (version := fields.pop("format", None)) not in READABLE_FORMATS:
         remedy = "train it again" if version == 1 else "upgrade azero"
-        raise AzeroError(
-            f"{path} has format {version}, and this azero reads {FORMAT_VERSION}; {remedy}"
-        )
+        raise AzeroError(f"{path} has format {version}, which this azero does not read; {remedy}")
     return fields
 
 
 def _checksum(text: str, arrays: Mapping[str, Array]) -> str:
-    """Compiled code replays stored games without checks, and a changed weight fails silently."""
+    """Damage must be found on loading: a changed weight or action would raise no error later."""
     checksum = zlib.crc32(text.encode())
     for name, array in sorted(arrays.items()):
         label = f"{name} {array.dtype.str} {array.shape}"

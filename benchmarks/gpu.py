@@ -26,6 +26,7 @@ from timing import median_seconds
 
 import azero
 from azero.evaluators import Evaluator
+from azero.evaluators.device import CPU
 from azero.evaluators.torch import TorchEvaluator, find_device, torch_evaluator
 from azero.game import Array, CompiledGame, compiled
 from azero.game.contract import Sizes
@@ -116,7 +117,7 @@ def main() -> None:
     }
 
     seen = Probe(game).observations()
-    logits, values = TorchEvaluator(module, torch.device("cpu"))(seen)
+    logits, values = TorchEvaluator(module, CPU)(seen)
     ours = [evaluator(seen) for _ in range(4)][-1]  # by then it replays a graph
     for name, outputs in (
         ("ours", ours),

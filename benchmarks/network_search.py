@@ -21,11 +21,11 @@ from timing import median_seconds
 import azero
 from azero.agents.base import Turn
 from azero.arena.openings import draw_openings
+from azero.evaluators.export import export_graph
 from azero.evaluators.onnx import OnnxEvaluator, calibrate
 from azero.game import Array, CompiledGame, compiled
 from azero.game.contract import Sizes
 from azero.game.probe import Probe
-from azero.networks.export import export_graph
 from azero.networks.graph import with_weights
 from azero.networks.modules import weights_of
 from azero.networks.towers import dense_tower
@@ -89,7 +89,10 @@ def main() -> None:
             torch.nn.init.normal_(parameter, std=width**-0.5)
         weights = weights_of(module)
         model = with_weights(export_graph(module, game.observation_shape) or b"", weights)
-        evaluators = {"int8": calibrate(model, samples), "fp32": OnnxEvaluator(model)}
+        evaluators = {
+            "int8": calibrate(model, samples, Probe(game).legal_masks()),
+            "fp32": OnnxEvaluator(model),
+        }
         assert evaluators["int8"].ranges, "int8 was refused"
         selections: tuple[Selection, ...] = ("puct", "gumbel")
         for select in selections:

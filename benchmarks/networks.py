@@ -11,13 +11,14 @@ import torch
 from timing import median_seconds
 
 import azero
+from azero.evaluators.export import export_graph
 from azero.evaluators.onnx import OnnxEvaluator, calibrate
 from azero.game.contract import Sizes
 from azero.game.probe import Probe
 from azero.networks.checkpoint import Architecture
-from azero.networks.export import export_graph
 from azero.networks.graph import with_weights
 from azero.networks.modules import build_module, weights_of
+from azero.train.learning.device import find_learner_device
 from azero.train.learning.learner import Learner
 from azero.train.learning.samples import Samples
 from azero.train.recipes.schema import Learning
@@ -46,9 +47,12 @@ def main() -> None:
             with_weights(graph or b"", weights_of(module)),
             observations[:INFERENCE_BATCH],
         )
-        jobs = {"int8": calibrate(model, batch), "fp32": OnnxEvaluator(model)}
+        jobs = {
+            "int8": calibrate(model, batch, policies[:INFERENCE_BATCH] > 0),
+            "fp32": OnnxEvaluator(model),
+        }
         seconds = median_seconds({name: partial(job, batch) for name, job in jobs.items()}, 30)
-        learner = Learner(module, Learning(), torch.device("cpu"))
+        learner = Learner(module, Learning(), find_learner_device("cpu"))
         step = median_seconds({"step": partial(learner.step, samples, 1)}, 5)["step"]
         rates = "".join(f"{INFERENCE_BATCH / each:>11,.0f}" for each in seconds.values())
         name = f"{network.kind} {network.width}x{network.blocks}"

@@ -67,7 +67,7 @@ def main() -> None:
     real = measure(game, KeepingResults(1))
     typical = results[len(results) // 2]
     samples, positions = real["speed/samples_per_second"], real["speed/positions_per_second"]
-    print(f"{len(pickle.dumps(typical.finished)) / typical.finished.games:,.0f} bytes a game")
+    print(f"{len(pickle.dumps(typical.games)) / typical.games.games:,.0f} bytes a game")
     print(f"a worker plays {positions:,.0f} positions/s; a core learns {samples:,.0f} samples/s")
     print("\nworkers  waiting  samples for each position")
     print(ROW.format(1, real["waiting"], real["learner/reuse"]))

@@ -6,7 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from azero.train.recipes.schema import Recipe, flatten
+import azero
+from azero.game.probe import Probe
+from azero.train.recipes.defaults import recipe_for_hardware
+from azero.train.recipes.schema import Recipe, flatten, parse_setting
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -65,6 +68,17 @@ def test_links_lead_somewhere(page):
             assert heading in [
                 re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings
             ]
+
+
+def test_the_table_of_settings_shows_the_defaults_that_a_game_gets():
+    page = text_of(ROOT / "docs" / "training.md")
+    shown = dict(re.findall(r"^\| `(\w+\.\w+)` \| `?(.+?)`? \|", page, re.MULTILINE))
+    shown = {k: parse_setting("=" + re.sub(r",(?=\d)", "", text))[1] for k, text in shown.items()}
+    game = azero.load_game("othello")
+    game.name = "my_game"  # so that no file of recipes applies
+    recipe = recipe_for_hardware(Probe(game), has_gpu=False, cores=2, chosen={}).settings()
+    assert len(shown) > 25
+    assert shown == {key: recipe[key] for key in shown}
 
 
 def test_every_recipe_setting_is_explained():

@@ -37,8 +37,8 @@ def test_a_stored_checkpoint_thinks_what_it_thought(run):
 def test_a_stored_run_goes_on_from_where_it_was(run, tmp_path):
     then, copy = noted(run), shutil.copytree(run, tmp_path / "run")
     directory = RunDirectory(copy)
-    shards = map(directory.load_shard, directory.load()[0].shards)
-    assert sum(shard.positions for shard in shards) == then["window"]
+    shards = directory.load_shards(directory.load()[0])
+    assert sum(shard.positions for _, shard in shards) == then["window"]
     spent = azero.train.train(then["game"], iterations=then["iterations"] + 1, out=copy).spent
     assert spent.positions > then["positions"]
     log = (copy / "metrics.jsonl").read_bytes()

@@ -1,8 +1,8 @@
-"""`python -m azero.train GAME` is `azero train GAME`."""
+"""`python -m azero.train GAME` is `python -m azero train GAME`."""
 
+import runpy
 import sys
 
-from azero.cli import main
-
 if __name__ == "__main__":
-    main(["train", *sys.argv[1:]])
+    sys.argv.insert(1, "train")
+    runpy.run_module("azero", run_name="__main__")

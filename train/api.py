@@ -9,19 +9,17 @@ from azero.errors import AzeroError
 from azero.files import user_path
 from azero.game.check import require_sound
 from azero.game.contract import Game
-from azero.game.identity import Identity
 from azero.game.probe import Probe
 from azero.game.registry import load_game
-from azero.jit import Array
 from azero.networks.finding import Trainable, default_run
 from azero.parallel.threads import count_workers
 
-from .directory import RunDirectory, RunState
+from .directory import RunDirectory
 from .dyna2 import Dyna2Trainer
 from .monitoring.report import Report, Result
 from .recipes.defaults import default_recipe, recipe_for_hardware
-from .recipes.schedule import Schedule, Spent
-from .recipes.schema import BUDGETS, Recipe, chosen_settings
+from .recipes.schema import chosen_settings
+from .resuming import open_run
 from .run import Run
 from .selfplay.cluster import RayPool
 from .trajectories import MAX_TRAINING_ACTIONS
@@ -62,46 +60,56 @@ def train(
         on_report: Called as the run starts, and after each iteration.
     """
     game, cores = load_game(game), count_workers(workers)
-    _require_trainable(game)
+    probe = _probe_if_trainable(game)
     flags = {"agent": agent, "minutes": minutes, "iterations": iterations, "seed": seed}
     chosen = _chosen(config, settings or {}, flags, network)
-    probe = Probe(game)
     recipe = default_recipe(probe, chosen.get("agent")).with_settings(chosen)
     if recipe.agent == "dyna2" and (network is not None or ray is not None):
         raise AzeroError("dyna2 takes neither --network nor --ray; leave them or --agent out")
     directory = RunDirectory(user_path(out or default_run(game, recipe.agent)))
 
-    with directory.claimed(), contextlib.ExitStack() as stack:
-        state, saved = _open_run(directory, Identity.of(game), recipe, chosen)
-        if state.schedule.progress(state.spent) >= 1:
-            return _result(directory, state, trained=False)
-        if state.recipe.agent == "dyna2":
-            Dyna2Trainer(Run(probe, directory, state, on_report), saved, cores).train()
-            return _result(directory, state, trained=True)
+    with directory.locked(), contextlib.ExitStack() as stack:
+        state, saved = open_run(directory, probe, chosen)
+        has_budget = state.schedule.progress(state.spent) < 1
+        if has_budget or directory.lacks_checkpoint(state):
+            if state.recipe.agent == "dyna2":
+                Dyna2Trainer(Run(probe, directory, state, on_report), saved, cores).train()
+            else:
+                # Torch takes seconds to import, so the user's mistakes are looked for before this.
+                from azero.networks.modules import find_factory
 
-        # Torch takes seconds to import, so the user's mistakes are looked for before this.
-        from azero.evaluators.torch import find_device
-        from azero.networks.modules import find_factory
+                from .learning.device import find_learner_device
+                from .loop import AlphaZeroTrainer
+                from .resources import plan_resources
 
-        from .loop import AlphaZeroTrainer
-        from .resources import plan_resources
+                factory = None if network is None else find_factory(network)
+                found = find_learner_device(device)
+                cluster = None if ray is None else stack.enter_context(RayPool(ray, cores))
+                if saved is None:
+                    has_gpu = found.type == "cuda" and cluster is None
+                    workers = cores if cluster is None else cluster.size
+                    state.recipe = recipe_for_hardware(probe, has_gpu, workers, chosen)
+                plan = plan_resources(game, state.recipe, found, cores, cluster)
+                stack.enter_context(plan.applied(repeats_exactly=state.recipe.minutes is None))
+                run = Run(probe, directory, state, on_report)
+                AlphaZeroTrainer(run, saved, factory, plan).train()
+    if not state.spent.games:
+        raise AzeroError(
+            f"the run in {directory.path} learned nothing: no game of {game.spec} ended within its "
+            "budget. Give a larger total with --minutes or --iterations, and it goes on"
+        )
+    agent_spec = f"{state.recipe.agent}:checkpoint={directory.path}"
+    return Result(directory.path, directory.checkpoint, state.spent, has_budget, agent_spec)
 
-        factory, found = None if network is None else find_factory(network), find_device(device)
-        cluster = None if ray is None else stack.enter_context(RayPool(ray, cores))
-        if saved is None:
-            has_gpu = found.type != "cpu" and cluster is None
-            workers = cores if cluster is None else cluster.size
-            state.recipe = recipe_for_hardware(probe, has_gpu, workers, chosen)
-        plan = plan_resources(game, state.recipe, found, cores, cluster)
-        with plan.applied():
-            AlphaZeroTrainer(Run(probe, directory, state, on_report), saved, factory, plan).train()
-    return _result(directory, state, trained=True)
 
-
-def _require_trainable(game: Game[Any]) -> None:
+def _probe_if_trainable(game: Game[Any]) -> Probe:
     if game.actions > MAX_TRAINING_ACTIONS:
         raise AzeroError(f"training takes games of up to {MAX_TRAINING_ACTIONS:,} actions")
     require_sound(game)
+    probe = Probe(game)
+    if not probe.choices:
+        raise AzeroError(f"no seat ever has a move in {game.spec}, so there is nothing to learn")
+    return probe
 
 
 def _chosen(
@@ -115,44 +123,3 @@ def _chosen(
         name = network if isinstance(network, str) else getattr(network, "__name__", "Net")
         overrides |= {"network.kind": "custom", "network.name": name.rpartition(":")[2]}
     return chosen_settings(user_path(config) if config else None, overrides)
-
-
-def _open_run(
-    directory: RunDirectory, game: Identity, recipe: Recipe, chosen: Mapping[str, Any]
-) -> tuple[RunState, dict[str, Array] | None]:
-    """The saved run and its arrays, or else a new run."""
-    saved, arrays = directory.load() or (None, None)
-    # There is nothing to lose in a run that never finished an iteration.
-    if saved is not None and saved.spent.iterations > 0:
-        return _resumed(saved, game, chosen, directory), arrays
-    schedule = Schedule(minutes=recipe.minutes, iterations=recipe.iterations)
-    return RunState(game=game, recipe=recipe, schedule=schedule, spent=Spent()), None
-
-
-def _result(directory: RunDirectory, state: RunState, trained: bool) -> Result:
-    agent = f"{state.recipe.agent}:checkpoint={directory.path}"
-    return Result(directory.path, directory.checkpoint, state.spent, trained, agent)
-
-
-def _resumed(
-    saved: RunState, game: Identity, chosen: Mapping[str, Any], directory: RunDirectory
-) -> RunState:
-    """The saved run with the budget asked for, provided that no other change is asked for."""
-    remedy = "to start afresh, delete or rename that folder, or choose another --out"
-    saved.game.require_same(game, f"the run in {directory.path}", remedy)
-    if saved.game.was_edited(game):
-        raise AzeroError(
-            f"the rules of {game.spec} have been edited since the run in {directory.path} "
-            f"began; undo the edit, or {remedy}"
-        )
-    recipe = saved.recipe.with_settings(chosen)
-    if differences := saved.recipe.differences(recipe):
-        changes = (f"{key} was {old!r}, not {new!r}" for key, (old, new) in differences.items())
-        raise AzeroError(
-            f"the run in {directory.path} has another recipe ({'; '.join(changes)}); resume it "
-            "without those settings, or choose another --out"
-        )
-    if not any(budget in chosen for budget in BUDGETS):
-        return saved
-    schedule = saved.schedule.with_budget(recipe, saved.spent)
-    return saved.model_copy(update={"recipe": recipe, "schedule": schedule})

@@ -2,12 +2,15 @@
 
 import math
 import platform
+import random
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from azero.baselines.dyna2 import MEMORY, Practice, TDSearch
 from azero.baselines.patterns import Sarsa
+from azero.game.contract import CHANCE
+from azero.game.position import Position
 from azero.jit import Array
 from azero.jit.random import derive_seed
 from azero.networks.checkpoint import Checkpoint, Header
@@ -15,6 +18,8 @@ from azero.search.settings import Budget
 
 from .recipes.schedule import rate_factor
 from .run import Run
+
+SAMPLE_GAMES, SAMPLE_MOVES = 4, 250
 
 
 class Dyna2Trainer:
@@ -49,6 +54,17 @@ class Dyna2Trainer:
 
     def agent(self, simulations: int) -> TDSearch:
         return TDSearch(self._run.game, self._practice.long_term, sims=simulations)
+
+    def sample_games(self) -> Iterator[list[int]]:
+        agent, rng = self.agent(1), random.Random(self._run.spent.iterations)
+        for _ in range(SAMPLE_GAMES):
+            position, actions = Position(self._run.game), list[int]()
+            while not position.is_over and position.ply < SAMPLE_MOVES:
+                is_chance, seed = position.seat == CHANCE, rng.getrandbits(62)
+                action = position.random_action(rng) if is_chance else agent.choose(position, seed)
+                position = position.play(action)
+                actions.append(action)
+            yield actions
 
     def checkpoint(self, **header: Any) -> Checkpoint:
         return Checkpoint(Header(agent="dyna2", **header), self.state()[0], None)

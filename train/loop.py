@@ -2,30 +2,37 @@
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 
 from azero.agents.searching import AlphaZero
+from azero.evaluators import Evaluator
 from azero.game.contract import Sizes
 from azero.jit import Array
 from azero.jit.random import derive_seed
 from azero.networks.checkpoint import Checkpoint, Header
 from azero.networks.modules import NetworkFactory, build_module
 
+from .learning.inputs import InputRanges
 from .learning.learner import Learner
 from .learning.publisher import Publisher
 from .learning.replay import ReplayWindow
-from .recipes.schedule import margin_factor, rate_factor
+from .learning.samples import ILLEGAL
+from .recipes.schedule import rate_factor
 from .resources import ResourcePlan
 from .run import Run
 from .selfplay.scheduler import Scheduler
 from .selfplay.worker import Worker
 from .trajectories import Trajectories
+from .weights import WeightsVersion
 
 CALIBRATION_SAMPLES = 512
+SCALING_IS_FIXED = 0.6
+"""From this progress on, the learning rate is too low to follow a change of input scaling."""
 
 
 class AlphaZeroTrainer:
@@ -47,19 +54,20 @@ class AlphaZeroTrainer:
         self._publisher = Publisher(network, game.observation_shape, plan.selfplay_device)
         self._learner = Learner(network, recipe.learner, plan.device, game.defines("ownership"))
         self._replay = ReplayWindow(game, recipe.replay)
-        positions = math.ceil(recipe.selfplay.positions / max(1, plan.pool.size))
-        # Few enough games at once that they finish about as fast as iterations do.
-        boards = min(recipe.selfplay.parallel_games, math.ceil(positions / run.probe.length))
-        worker = Worker(game, recipe.selfplay, boards)
-        self._selfplay = Scheduler(plan.pool, worker, positions, recipe.seed, plan.overlaps)
+        self._latest_games = Trajectories.blank(0, 0, game.seats)
+        self._inputs = InputRanges(recipe.network.kind, run.probe.observations())
         if saved is not None:
             self._learner.restore(saved)
-            self._selfplay.restore(saved, self._publisher.load)
-            for iteration in run.state.shards:
-                self._replay.add(iteration, run.directory.load_shard(iteration))
-        self._publish(run.spent.iterations)
-        self._selfplay.warm_up()
+            self._inputs.restore(saved)
+            for header, games in run.directory.load_shards(run.state):
+                self._replay.add(header.iteration, games, header.margin_weight or 0.0)
+                self._latest_games = games
         self._replay.warm_up()
+        self._selfplay = self._scheduler(plan, self._publish(run.spent.iterations).evaluator)
+        if saved is not None:
+            self._selfplay.restore(saved, self._publisher.load)
+        self._selfplay.set_weights(self._latest, run.spent.iterations)
+        self._selfplay.warm_up()
 
     def train(self) -> None:
         """Run iterations until the budget is spent."""
@@ -70,7 +78,7 @@ class AlphaZeroTrainer:
                 if games.positions:
                     self._store(games)
                     metrics |= self._learn(games.positions)
-                self._publish(run.iteration)
+                selfplay.set_weights(self._publish(run.iteration), run.iteration)
                 if run.progress(within=1) < 1:
                     selfplay.keep_busy()  # while the run is saved and tested
                 run.finish_iteration(metrics)
@@ -80,10 +88,12 @@ class AlphaZeroTrainer:
         run, replay = self._run, self._replay
         run.spent.games += games.games
         run.spent.positions += games.positions
-        replay.blend_margins(games, margin_factor(run.progress()))
-        run.directory.save_shard(run.iteration, games)
-        replay.add(run.iteration, games)
+        factor = run.state.schedule.margin_factor(run.progress())
+        margin_weight = factor * self._recipe.replay.margin_weight
+        run.directory.save_shard(run.iteration, games, margin_weight)
+        replay.add(run.iteration, games, margin_weight)
         replay.trim(run.spent.positions)
+        self._latest_games = games
 
     def _learn(self, new_positions: int) -> dict[str, float]:
         """Train on `replay.reuse` samples of the window for each new position."""
@@ -93,6 +103,10 @@ class AlphaZeroTrainer:
         self._learner.seed(rng.integers(2**63).item())
         for step, batch in enumerate(self._replay.batches(steps, batch_size, rng)):
             progress = self._run.progress(within=step / steps)
+            if step == 0 and progress < SCALING_IS_FIXED:
+                self._inputs.widen(batch.observations)
+            if scaling := self._inputs.scaling:
+                batch = batch._replace(observations=scaling(batch.observations))
             self._learner.step(batch, rate_factor(progress))
             if progress >= 1 or self._selfplay.needs_the_learner_to_stop():
                 break
@@ -106,15 +120,28 @@ class AlphaZeroTrainer:
             "speed/learner_seconds": seconds,
         }
 
-    def _publish(self, iteration: int) -> None:
-        """Give the workers the learner's weights, with int8 calibrated on replay positions."""
-        if len(self._replay):
-            rng = self._rng("calibration", iteration)
-            observations = self._replay.sample(CALIBRATION_SAMPLES, rng).observations
-        else:
-            observations = self._run.probe.observations()
-        self._latest = self._publisher.publish(self._learner.weights(), observations)
-        self._selfplay.set_weights(self._latest, iteration)
+    def _publish(self, iteration: int) -> WeightsVersion:
+        """The learner's weights, ready for the workers to run."""
+        self._examples = partial(self._calibration_positions, iteration)
+        weights, scaling = self._learner.weights(), self._inputs.scaling
+        self._latest = self._publisher.publish(weights, scaling, self._examples)
+        return self._latest
+
+    def _calibration_positions(self, iteration: int) -> tuple[Array, Array]:
+        if not len(self._replay):
+            return self._run.probe.observations(), self._run.probe.legal_masks()
+        samples = self._replay.sample(CALIBRATION_SAMPLES, self._rng("calibration", iteration))
+        return samples.observations, samples.policies != ILLEGAL
+
+    def _scheduler(self, plan: ResourcePlan, evaluator: Evaluator) -> Scheduler:
+        """Self-play, with as many games at once as suit the positions that a task will search."""
+        probe, recipe, seconds = self._run.probe, self._recipe, self._run.task_seconds
+        positions = math.ceil(recipe.selfplay.positions / max(1, plan.pool.size))
+        worker = Worker.fitted(probe, recipe.selfplay, positions)
+        if seconds < math.inf:
+            in_time = seconds * worker.positions_a_second(evaluator, probe.seconds_a_move)
+            worker = Worker.fitted(probe, recipe.selfplay, min(positions, in_time))
+        return Scheduler(plan.pool, worker, positions, recipe.seed, plan.overlaps)
 
     # What `Run` needs to test and to save.
 
@@ -123,13 +150,19 @@ class AlphaZeroTrainer:
         agent.parallel = True
         return agent
 
+    def sample_games(self) -> Iterable[Sequence[int]]:
+        return (actions.tolist() for actions in self._latest_games.finished_actions())
+
     def checkpoint(self, **header: Any) -> Checkpoint:
-        header |= {"architecture": self._recipe.network, "ranges": dict(self._latest.ranges)}
-        whole = Header(**header, **self._style())
-        return Checkpoint(whole, self._latest.weights, self._publisher.graph)
+        latest, publisher = self._latest, self._publisher
+        header |= {"ranges": publisher.int8_ranges(latest, self._examples), **self._style()}
+        whole = Header(architecture=self._recipe.network, **header)
+        return Checkpoint(whole, latest.weights, publisher.graph, latest.scaling)
 
     def state(self) -> tuple[dict[str, Array], list[int]]:
-        return self._learner.state() | self._selfplay.state(), list(self._replay.shards)
+        return self._learner.state() | self._inputs.state() | self._selfplay.state(), list(
+            self._replay.shards
+        )
 
     def _style(self) -> dict[str, Any]:
         """The search settings that the trained agent plays with."""

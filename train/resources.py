@@ -9,6 +9,8 @@ from typing import Any
 import torch
 
 from azero.errors import AzeroError
+from azero.evaluators.device import CPU, Device
+from azero.evaluators.torch import proven_for_inference
 from azero.game.compiled_game import CompiledGame
 from azero.game.contract import Game
 from azero.parallel.processes import pack
@@ -19,19 +21,18 @@ from .selfplay.pools import ProcessPool, ThreadPool, WorkerPool
 
 EVALUATIONS_PER_SAMPLE = 8
 """Training on one sample costs about as much as so many evaluations."""
-CPU = torch.device("cpu")
 
 
 @dataclass(frozen=True)
 class ResourcePlan:
     cores: int
-    device: torch.device
+    device: Device
     """The learner's."""
     pool: WorkerPool
     learner_threads: int
     overlaps: bool
     """Whether self-play goes on while the learner works. If not, they take turns."""
-    selfplay_device: torch.device = CPU
+    selfplay_device: Device = CPU
 
     @property
     def match_threads(self) -> int:
@@ -39,16 +40,20 @@ class ResourcePlan:
         return self.learner_threads if self.selfplay_device == CPU else self.cores
 
     @contextlib.contextmanager
-    def applied(self) -> Iterator[None]:
-        """Give torch its threads. Afterwards, close the pool and restore torch as it was."""
-        threads = torch.get_num_threads()
+    def applied(self, repeats_exactly: bool) -> Iterator[None]:
+        """Set torch up for the run. Afterwards, close the pool and restore torch as it was."""
+        threads, cudnn = torch.get_num_threads(), torch.backends.cudnn
         torch.set_num_threads(self.learner_threads)
+        choices = cudnn.deterministic, cudnn.benchmark
+        if repeats_exactly:  # cuDNN's fastest gradients add their terms in any order
+            cudnn.deterministic, cudnn.benchmark = True, False
         local_pool = self.pool if self.pool.is_local else contextlib.nullcontext()
         try:
             with local_pool, torch.random.fork_rng(devices=[]):
                 yield
         finally:
             torch.set_num_threads(threads)
+            cudnn.deterministic, cudnn.benchmark = choices
 
     def describe(self) -> str:
         name = torch.cpu.get_capabilities().get("cpu_name") or "a CPU"
@@ -56,19 +61,19 @@ class ResourcePlan:
         if not self.pool.is_local:
             processor += f", and {self.pool.size} workers on Ray"
         if self.device.type == "cuda":
-            return f"{torch.cuda.get_device_name(self.device)}, {processor}"
-        return processor if self.device == CPU else f"{self.device.type}, {processor}"
+            return f"{torch.cuda.get_device_name()}, {processor}"
+        return processor if self.device.type == "cpu" else f"{self.device.type}, {processor}"
 
 
 def plan_resources(
-    game: Game[Any], recipe: Recipe, device: torch.device, cores: int, cluster: WorkerPool | None
+    game: Game[Any], recipe: Recipe, device: Device, cores: int, cluster: WorkerPool | None
 ) -> ResourcePlan:
     if cluster is not None:  # half of the cores are left to a node that may be on this machine
         return ResourcePlan(cores, device, cluster, max(1, cores // 2), overlaps=True)
-    is_compiled, has_gpu = isinstance(game, CompiledGame), device != CPU
-    if has_gpu and (is_compiled or cores == 1):
+    is_compiled, has_gpu = isinstance(game, CompiledGame), device.type != "cpu"
+    if device.type == "cuda" and (is_compiled or cores == 1):  # Metal takes only one thread
         pool = ThreadPool(max(1, min(cores - 1, GPU_THREADS)))
-        return ResourcePlan(cores, device, pool, 1, overlaps=True, selfplay_device=device)
+        return ResourcePlan(cores, device, pool, 1, True, proven_for_inference(device.type))
     if cores <= FEW_CORES:
         return ResourcePlan(cores, device, _local_pool(game, cores), cores, overlaps=has_gpu)
     # The learner gets its share of the work of one position, and half of the cores at most.

@@ -3,20 +3,22 @@
 import contextlib
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Protocol
 
 from azero.agents.base import Agent
+from azero.errors import AzeroError, warn_once
 from azero.game.probe import Probe
 from azero.jit import Array
 from azero.networks.checkpoint import Checkpoint, Provenance
 
 from .directory import RunDirectory, RunState
+from .monitoring.advice import advise_compiling
 from .monitoring.figure import draw_run
 from .monitoring.metrics import MetricsLog
 from .monitoring.report import Report
-from .monitoring.strength import SHARE, StrengthTest
-from .recipes.defaults import command_for
+from .monitoring.strength import MIN_ALLOWANCE, SHARE, StrengthTest
+from .recipes.defaults import command_for, is_built_in
 
 SAVE_SECONDS = 5.0
 """A save follows the first iteration that ends this long after the last save."""
@@ -25,6 +27,8 @@ MAX_SELFPLAY_SECONDS = 8.0
 MIN_ITERATIONS = 30
 """It stops sooner if the budget would not have room for so many iterations."""
 SNAPSHOTS = 4
+IDENTITY_MOVES, IDENTITY_SECONDS = 1000, 0.1
+"""How much of the agent's own play a snapshot adds to the identity of a user's game."""
 
 
 class Trainer(Protocol):
@@ -36,6 +40,9 @@ class Trainer(Protocol):
 
     def agent(self, simulations: int) -> Agent:
         """An agent that plays with what has been learned so far."""
+
+    def sample_games(self) -> Iterable[Sequence[int]]:
+        """The actions of some games, as the agent plays now."""
 
     def checkpoint(self, **header: Any) -> Checkpoint:
         """What has been learned so far. The arguments are fields of its header."""
@@ -72,14 +79,17 @@ class Run:
         """The clock runs inside this block. At its end the figure is drawn."""
         state, path = self.state, self.directory.path
         self._trainer, self._command = trainer, command_for(self.probe, self.recipe)
-        self.directory.save(state, trainer.state()[0])
-        self.directory.save_recipe(self.recipe)
-        self._strength = StrengthTest(self.probe, self.recipe.strength, trainer.match_threads)
+        self.directory.save_start(state, trainer.state()[0])
+        self._strength = StrengthTest(
+            self.probe, self.recipe.strength, trainer.match_threads, state.schedule.seconds
+        )
         self._log = MetricsLog(path, self.spent.iterations, state.metrics_bytes)
         self._saved_at = self.spent.seconds
         self._resumed_at = self.spent.seconds, self._reported_progress
         self._clock_zero = time.perf_counter() - self.spent.seconds
         with contextlib.closing(self._log):
+            if self.directory.lacks_checkpoint(state):
+                self._save(is_snapshot=False)
             yield
         draw_run(path)
 
@@ -88,12 +98,18 @@ class Run:
         self.spent.seconds = time.perf_counter() - self._clock_zero
         return self.state.schedule.progress(self.spent, within)
 
+    @property
+    def task_seconds(self) -> float:
+        """The longest that an iteration's self-play may take.
+
+        There is no limit for a budget in iterations: the clock must not affect such a run.
+        """
+        budget = math.inf if self.is_finished else self.state.schedule.seconds
+        return budget if budget == math.inf else min(MAX_SELFPLAY_SECONDS, budget / MIN_ITERATIONS)
+
     def selfplay_seconds(self) -> float:
-        """The longest that this iteration's self-play may take."""
-        budget = self.state.schedule.seconds
-        if budget == math.inf:
-            return math.inf  # the clock must not affect a run that is to repeat exactly
-        return min(MAX_SELFPLAY_SECONDS, budget / MIN_ITERATIONS, budget * (1 - self.progress()))
+        """As `task_seconds`, but no more than is left of the budget."""
+        return min(self.task_seconds, self.state.schedule.seconds * (1 - self.progress()))
 
     def finish_iteration(self, metrics: dict[str, float]) -> None:
         """Log and report the iteration. Test the agent and save the run, if either is due."""
@@ -101,10 +117,12 @@ class Run:
         spent.iterations += 1
         before, progress = self._reported_progress, self.progress()
         self._reported_progress = progress
-        if self._is_time_for_a_test(before, progress):
+        if before == self._resumed_at[1]:
+            advise_compiling(self.game, metrics)
+        if _passes_a_mark(before, progress, self.recipe.strength.tests):
             agent = self._trainer.agent(self.recipe.strength.simulations)
             rate = metrics.get("speed/simulations_per_second", 0)
-            metrics |= self._strength.run(agent, spent.seconds, rate)
+            metrics |= self._strength.run(agent, self._seconds_for_a_test(), rate)
         totals = {f"run/{k}": v for k, v in spent.model_dump(exclude={"iterations"}).items()}
         metrics = {"run/progress": progress, **totals, **metrics}
         self._log.add(spent.iterations, metrics)
@@ -115,25 +133,54 @@ class Run:
         left = (1 - progress) * (spent.seconds - first_seconds) / (progress - first_progress)
         self._on_report(Report(self.directory.path, progress, left, spent.model_copy(), metrics))
 
-    def _is_time_for_a_test(self, before: float, progress: float) -> bool:
-        is_affordable = self._strength.seconds <= SHARE * self.spent.seconds
-        is_due = _passes_a_mark(before, progress, self.recipe.strength.tests)
-        return is_due and (is_affordable or progress >= 1 or self.state.schedule.minutes is None)
+    def _seconds_for_a_test(self) -> float:
+        allowance = SHARE * (self.spent.seconds - self._resumed_at[0])
+        if self.state.schedule.minutes is None:
+            allowance = max(allowance, MIN_ALLOWANCE)
+        return allowance if self.is_finished else allowance - self._strength.seconds
 
     def _save(self, is_snapshot: bool) -> None:
+        """On Windows another program may hold a file for long. Only the last save must succeed."""
+        self._saved_at = self.spent.seconds
+        try:
+            self._write_files(is_snapshot)
+        except PermissionError as error:
+            problem = f"{error.filename2 or error.filename} cannot be replaced"
+            if self.is_finished:
+                raise AzeroError(
+                    f"{problem}; close any program that has it open, and run the same command again"
+                ) from error
+            warn_once(f"{problem} now; perhaps a program has it open. The next save tries again.")
+
+    def _write_files(self, is_snapshot: bool) -> None:
+        state, trainer = self.state, self._trainer
+        if is_snapshot and not is_built_in(self.game):
+            state.game = state.game.with_trained_games(self.game, self._first_moves_of_games())
         made = Provenance(
             command=self._command,
             recipe=self.recipe.model_dump(mode="json"),
-            hardware=self._trainer.hardware,
+            hardware=trainer.hardware,
             **self.spent.model_dump(),
         )
-        checkpoint = self._trainer.checkpoint(game=self.state.game, made=made)
-        checkpoint.save(self.directory.checkpoint)
+        checkpoint, held = trainer.checkpoint(game=state.game, made=made), None
         if is_snapshot:
-            self.directory.save_snapshot(checkpoint)
-        arrays, self.state.shards = self._trainer.state()
-        self.state.metrics_bytes, self._saved_at = self._log.size, self.spent.seconds
-        self.directory.save(self.state, arrays)
+            self.directory.save_snapshot(checkpoint, state)
+        try:
+            checkpoint.save(self.directory.checkpoint)
+        except PermissionError as error:
+            held = error
+        arrays, state.shards = trainer.state()
+        state.metrics_bytes, state.checkpoint_is_stale = self._log.size, held is not None
+        self.directory.save(state, arrays)
+        if held:
+            raise held
+
+    def _first_moves_of_games(self) -> Iterator[Sequence[int]]:
+        left = int(min(IDENTITY_MOVES, IDENTITY_SECONDS / self.probe.seconds_a_move))
+        for actions in self._trainer.sample_games():
+            yield actions[:left]
+            if (left := left - len(actions)) <= 0:
+                return
 
 
 def _passes_a_mark(before: float, after: float, marks: int) -> bool:

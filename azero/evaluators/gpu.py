@@ -1,7 +1,7 @@
 """Inference on a GPU, for many search threads at once.
 
-Each call takes a lane: a channel with its own copy of the network. So one thread's search, its
-copies and its inference overlap with those of the others.
+Each call borrows a replica: a copy of the network with a stream of its own. So one thread's search,
+copies and inference overlap with those of the other threads.
 """
 
 import copy
@@ -11,7 +11,8 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
-from azero.evaluators.channel import Channel
+from azero.evaluators.device import Device
+from azero.evaluators.stream import DeviceStream
 from azero.jit import Array
 from azero.networks.towers import Block, Tower
 
@@ -19,68 +20,70 @@ SMALLEST_BATCH = 32
 
 
 class GpuEvaluator:
-    """Runs a frozen copy of one of our towers, in half precision. Several threads may share one.
+    """Runs a frozen copy of one of our towers. Several threads may share one.
 
-    An `earlier` evaluator of the same architecture shares its lanes, which are slow to set up.
+    Replicas are slow to set up, so it shares those of an `earlier` evaluator of the same
+    architecture. A replica takes the weights of whichever evaluator borrows it.
     """
 
-    def __init__(
-        self, tower: Tower, device: torch.device, earlier: "GpuEvaluator | None" = None
-    ) -> None:
-        self._channel: Channel = earlier._channel if earlier else Channel(device)
-        self._idle: deque[Lane] = earlier._idle if earlier else deque()
-        dtype = torch.float32 if device.type == "cpu" else torch.float16
-        with self._channel.open():
+    def __init__(self, tower: Tower, device: Device, earlier: "GpuEvaluator | None" = None) -> None:
+        self._stream: DeviceStream = earlier._stream if earlier else DeviceStream(device)
+        self._idle: deque[Replica] = earlier._idle if earlier else deque()
+        dtype = torch.float16 if device.low_precision else torch.float32
+        with self._stream.active():
             self._tower = copy.deepcopy(tower).requires_grad_(False).eval()
-            self._tower.to(device, dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._channel.wait()
+            self._tower.to(device.type, dtype, memory_format=device.memory_format)  # type: ignore[call-overload]
+        self._stream.wait()
 
     def __call__(self, observations: Array) -> tuple[Array, Array]:
         try:
-            lane = self._idle.pop()
+            replica = self._idle.pop()
         except IndexError:
-            lane = Lane(self._tower, self._channel.device)
-        outputs = lane.evaluate(self._tower, observations)
-        self._idle.append(lane)
+            replica = Replica(self._tower, self._stream.device)
+        outputs = replica.evaluate(self._tower, observations)
+        self._idle.append(replica)
         return outputs
 
 
-class Lane:
-    def __init__(self, tower: Tower, device: torch.device) -> None:
-        self._channel, self._source = Channel(device), tower
+class Replica:
+    def __init__(self, tower: Tower, device: Device) -> None:
+        self._stream, self._source = DeviceStream(device), tower
         self._actions, self._seats = tower.sizes.actions, tower.sizes.seats
         self._buffers: dict[int, tuple[Tensor, ...]] = {}
-        with self._channel.open():
+        """By batch size: the inputs on the host and on the device, then the outputs likewise."""
+        with self._stream.active():
             self._tower = copy.deepcopy(tower)
         for index, layer in enumerate(self._tower.trunk):
-            if isinstance(layer, Block) and FusedBlock.suits(layer):
+            if device.fused_kernels and isinstance(layer, Block) and FusedBlock.suits(layer):
                 self._tower.trunk[index] = FusedBlock(layer)
 
     def evaluate(self, tower: Tower, observations: Array) -> tuple[Array, Array]:
-        rows, channel = len(observations), self._channel
+        rows, stream = len(observations), self._stream
         if (size := padded(rows)) not in self._buffers:
-            with channel.open():
+            with stream.active():
                 self._buffers[size] = (
-                    *channel.buffers(size, *observations.shape[1:]),
-                    *channel.buffers(size, self._actions + self._seats),
+                    *stream.buffers(size, *observations.shape[1:]),
+                    *stream.buffers(size, self._actions + self._seats),
                 )
-        sent, inputs, received, outputs = self._buffers[size]
-        sent.numpy()[:rows] = observations
-        with channel.open():
+        host_inputs, _, host_outputs, _ = buffers = self._buffers[size]
+        host_inputs.numpy()[:rows] = observations
+        with stream.active():
             if tower is not self._source:
                 self._source = tower
                 for ours, theirs in zip(self._tower.parameters(), tower.parameters(), strict=True):
                     ours.copy_(theirs)
-            inputs.copy_(sent, non_blocking=True)
-            channel.repeat(size, partial(self._forward, inputs, outputs))
-            received.copy_(outputs, non_blocking=True)
-        channel.wait()
-        answers = received.numpy()[:rows]
-        return answers[:, : self._actions].copy(), answers[:, self._actions :].copy()
+            stream.run_as_graph(size, partial(self._forward, *buffers))
+        stream.wait()
+        outputs = host_outputs.numpy()[:rows]
+        return outputs[:, : self._actions].copy(), outputs[:, self._actions :].copy()
 
-    def _forward(self, inputs: Tensor, outputs: Tensor) -> None:
+    def _forward(
+        self, host_inputs: Tensor, inputs: Tensor, host_outputs: Tensor, outputs: Tensor
+    ) -> None:
+        inputs.copy_(host_inputs, non_blocking=True)
         dtype = next(self._tower.parameters()).dtype
         outputs.copy_(torch.cat(self._tower(inputs.to(dtype)), dim=1))
+        host_outputs.copy_(outputs, non_blocking=True)
 
 
 class FusedBlock(nn.Module):
@@ -93,8 +96,7 @@ class FusedBlock(nn.Module):
     @staticmethod
     def suits(block: Block) -> bool:
         weight = block.first.weight
-        has_cudnn = weight.is_cuda and torch.version.cuda is not None  # AMD's GPUs are `cuda` too
-        return has_cudnn and weight.ndim == 4 and len(weight) % 8 == 0
+        return weight.ndim == 4 and len(weight) % 8 == 0
 
     def forward(self, x: Tensor) -> Tensor:
         first, second, shape = self.first, self.second, ((1, 1), (1, 1), (1, 1), 1)
@@ -103,6 +105,7 @@ class FusedBlock(nn.Module):
 
 
 def padded(rows: int) -> int:
-    """A recorded graph has one size. These are few, and at most a quarter too large."""
+    """The batch size to use. Each size needs its own graph, so sizes are few: at most a quarter
+    larger than `rows`."""
     step = max(SMALLEST_BATCH, 2 ** (rows - 1).bit_length() // 8)
     return -(-rows // step) * step

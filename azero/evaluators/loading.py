@@ -7,6 +7,7 @@ import numpy as np
 
 from azero.errors import AzeroError, summary
 from azero.evaluators import Evaluator
+from azero.evaluators.scaled import with_scaling
 from azero.game.contract import Game, Sizes
 from azero.networks.checkpoint import Checkpoint
 from azero.networks.finding import require_checkpoint
@@ -29,16 +30,17 @@ def load_evaluator(
     device: str = "cpu",
     network: "str | NetworkFactory | None" = None,
 ) -> Evaluator:
-    """ONNX Runtime on the CPU. Each library is slow to import, so only the one in use is."""
+    """ONNX Runtime on the CPU. Torch elsewhere. Only the one that is needed is imported."""
     if checkpoint.graph is not None and device == "cpu":
         from azero.evaluators.onnx import OnnxEvaluator
         from azero.networks.graph import with_weights
 
         ranges = checkpoint.header.ranges if precision == "int8" else None
         try:
-            evaluator = OnnxEvaluator(with_weights(checkpoint.graph, checkpoint.weights), ranges)
+            model = with_weights(checkpoint.graph, checkpoint.weights)
+            evaluator = with_scaling(OnnxEvaluator(model, ranges), checkpoint.scaling)
             outputs = evaluator(np.zeros((1, *sizes.observation_shape), np.float32))
-            if [output.shape for output in outputs] != [(1, sizes.actions), (1, sizes.seats)]:
+            if list(map(np.shape, outputs)) != [(1, sizes.actions), (1, sizes.seats)]:
                 raise ValueError("its outputs do not fit the game")
             return evaluator
         except Exception as error:  # the errors of protobuf and ONNX Runtime share no other base
@@ -50,4 +52,4 @@ def load_evaluator(
     factory = None if network is None else find_factory(network)
     module = build_module(sizes, checkpoint.header.architecture, factory)
     load_weights(module, checkpoint.weights)
-    return torch_evaluator(module, find_device(device))
+    return with_scaling(torch_evaluator(module, find_device(device)), checkpoint.scaling)

@@ -19,7 +19,7 @@ onnxruntime.disable_telemetry_events()  # in case the user's program loaded it f
 
 MAX_PRIOR_ERROR, MAX_VALUE_ERROR = 0.1, 0.04
 """Int8 is used only if it moves the priors (in total variation) and the values by less, on average.
-Search corrects priors, but has to believe values."""
+The limit for values is tighter, because search can correct priors but not values."""
 
 
 class OnnxEvaluator:
@@ -37,12 +37,15 @@ class OnnxEvaluator:
         return logits, values
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Another machine quantises for itself, to suit its processor."""
+        """Pickle the fp32 model, so that another machine quantises it for its own processor."""
         return OnnxEvaluator, (self._model, self.ranges)
 
 
-def calibrate(model: onnx.ModelProto, observations: Array) -> OnnxEvaluator:
-    """An int8 evaluator fitted to `observations`; or an fp32 one, if int8 would be unfaithful."""
+def calibrate(model: onnx.ModelProto, observations: Array, is_legal: Array) -> OnnxEvaluator:
+    """An int8 evaluator fitted to `observations`; or an fp32 one, if int8 is too inexact.
+
+    `is_legal` is a mask of each position's actions. Search ignores the logits of the others.
+    """
     names = [name for name in activations(model) if name != INPUT]
     probe = onnx.ModelProto()
     probe.CopyFrom(model)
@@ -55,14 +58,16 @@ def calibrate(model: onnx.ModelProto, observations: Array) -> OnnxEvaluator:
     if np.isfinite(list(ranges.values())).all():
         evaluator = OnnxEvaluator(model, ranges)
         rounded_logits, rounded_values = evaluator(observations)
-        policy_error = np.abs(_softmax(logits) - _softmax(rounded_logits)).sum(axis=1).mean() / 2
+        priors, rounded_priors = (_softmax(each, is_legal) for each in (logits, rounded_logits))
+        policy_error = np.abs(priors - rounded_priors).sum(axis=1).mean() / 2
         value_error = np.abs(values - rounded_values).mean()
         if policy_error < MAX_PRIOR_ERROR and value_error < MAX_VALUE_ERROR:
             return evaluator
     return OnnxEvaluator(model)
 
 
-def _softmax(logits: Array) -> Array:
+def _softmax(logits: Array, is_legal: Array) -> Array:
+    logits = np.where(is_legal, logits, -np.inf)
     weights = np.exp(logits - logits.max(axis=1, keepdims=True))
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
@@ -79,7 +84,7 @@ def _session(model: onnx.ModelProto) -> onnxruntime.InferenceSession:
 
 @functools.cache
 def _weight_limit() -> int:
-    """127, or 63 on processors whose 8-bit products saturate (x86 without VNNI). We try one."""
+    """The largest int8 weight: 127, or 63 if a trial product saturates (x86 without VNNI)."""
     size = 64
     graph = helper.make_graph(
         [helper.make_node("MatMulInteger", ["x", "w"], ["y"])],

@@ -13,7 +13,12 @@ _FOR_PEOPLE = {
     "cell_of",
     "cells",
     "describe",
+    "drawn_items",
+    "drawn_labels",
+    "drawn_path",
+    "highlighted_cells",
     "lead",
+    "move_name",
     "piles",
 }
 

@@ -1,5 +1,5 @@
-"""Policy and value networks: the long-term memory.
+"""Policy and value networks, and their checkpoints.
 
-Each network is written once, in torch (`towers`), and exported to an ONNX graph (`export`).
-`checkpoint` and `quantise` work on that graph and plain arrays, so playing never imports torch.
+Each network is written once, in torch (`towers`). A checkpoint also holds its ONNX graph, so
+playing never imports torch.
 """

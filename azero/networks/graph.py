@@ -12,7 +12,7 @@ OUTPUTS = ["logits", "values"]
 
 
 def with_weights(graph: bytes, weights: Mapping[str, Array]) -> onnx.ModelProto:
-    """A whole fp32 model."""
+    """The graph with these weights, as an fp32 model."""
     model = onnx.load_from_string(graph)
     used = {name for node in model.graph.node for name in node.input}
     model.graph.initializer.extend(

@@ -15,6 +15,7 @@ from azero.networks.checkpoint import Architecture
 from azero.networks.towers import TOWERS
 
 MAX_WEIGHTS = 200_000_000
+TRIAL_SIZES = Sizes((3, 5, 5), 26, 2)
 
 NetworkFactory: TypeAlias = Callable[[tuple[int, ...], int, int], nn.Module]
 """Makes a network from the observation shape, the number of actions and the number of seats."""
@@ -73,6 +74,14 @@ def _build_tower(sizes: Sizes, architecture: Architecture) -> nn.Module:
             "lower network.width or network.blocks"
         )
     return build()
+
+
+def trial_tower() -> nn.Module:
+    """A small network with every kind of layer, always the same, for testing a device."""
+    tower, random = TOWERS["board"](TRIAL_SIZES, 16, 1), torch.Generator().manual_seed(0)
+    for parameter in tower.parameters():
+        nn.init.normal_(parameter, std=0.1, generator=random)
+    return tower
 
 
 def weights_of(module: nn.Module) -> dict[str, Array]:

@@ -11,6 +11,7 @@ from azero.files import user_path, write_new
 from azero.networks.checkpoint import Header
 from azero.networks.finding import LATEST, shipped_checkpoint
 from azero.networks.graph import INPUT, OUTPUTS, with_weights
+from azero.networks.scaling import InputScaling
 from azero.storage import group, load_arrays
 
 MEANINGS = {
@@ -26,6 +27,10 @@ def export(checkpoint: str | Path, out: str | Path) -> Path:
     `checkpoint` is a file, a run directory, or the name of a game whose agent ships.
     """
     source, out = _find(checkpoint), user_path(out)
+    if out.suffix.lower() != ".onnx":
+        raise AzeroError(
+            f"export writes ONNX, so the name of its file must end in .onnx, unlike {out}"
+        )
     # No game is needed to export its network, so a user's rules need not be at hand.
     header, arrays = load_arrays(source, "checkpoint", Header)
     if header.agent != "az":
@@ -40,6 +45,8 @@ def export(checkpoint: str | Path, out: str | Path) -> Path:
         if not all(np.isfinite(array).all() for array in weights.values()):
             raise ValueError("a weight is not finite")
         model = with_weights(arrays["graph"].tobytes(), weights)
+        if scaling := InputScaling.from_arrays(arrays):
+            _prepend(scaling, model)
         _describe(model, header)
         onnx.checker.check_model(model)
     except Exception as error:  # the errors of protobuf and ONNX share no other base
@@ -53,6 +60,15 @@ def _find(checkpoint: str | Path) -> Path:
     if path.is_dir():
         return path / LATEST
     return path if path.exists() else shipped_checkpoint(str(checkpoint)) or path
+
+
+def _prepend(scaling: InputScaling, model: onnx.ModelProto) -> None:
+    graph = model.graph
+    for node in graph.node:
+        node.input[:] = ["scaled" if name == INPUT else name for name in node.input]
+    graph.initializer.extend(map(onnx.numpy_helper.from_array, scaling, scaling._fields))
+    graph.node.insert(0, onnx.helper.make_node("Sub", [INPUT, "offset"], ["shifted"]))
+    graph.node.insert(1, onnx.helper.make_node("Mul", ["shifted", "factor"], ["scaled"]))
 
 
 def _describe(model: onnx.ModelProto, header: Header) -> None:

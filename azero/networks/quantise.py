@@ -27,7 +27,7 @@ def activations(model: onnx.ModelProto) -> list[str]:
             readers[name].append(node)
 
     def result(node: onnx.NodeProto) -> str:
-        """A ReLU is free: it is the same as a range that starts at 0."""
+        """The node's output, or that of a ReLU after it, which is only a range from 0."""
         following = readers[node.output[0]]
         is_relu = [reader.op_type for reader in following] == ["Relu"]
         return str((following[0] if is_relu else node).output[0])

@@ -1,7 +1,7 @@
 """The built-in networks: residual towers with a policy head and a value head.
 
 They have no normalisation layers. Each block starts as the identity, which keeps training stable
-without them, and inference then has nothing to fold or skip.
+without them, and makes inference cheaper.
 """
 
 import math
@@ -91,7 +91,7 @@ class BoardTower(Tower):
 
 
 def dense_tower(sizes: Sizes, width: int, blocks: int) -> Tower:
-    """Fully connected layers of `width` units. On small boards these give the most for a CPU."""
+    """Fully connected layers of `width` units. On small boards, the strongest for a CPU's time."""
     stem = [
         nn.Flatten(),
         nn.Linear(math.prod(sizes.observation_shape), width),

@@ -1,4 +1,4 @@
-"""Running jobs in other processes, which may lack the user's files. Plain rules hold the GIL."""
+"""Running jobs in other processes. Rules in plain Python need this, since they hold the GIL."""
 
 import contextlib
 import multiprocessing
@@ -24,22 +24,24 @@ from azero.parallel.threads import PATIENCE, run_side_by_side, stop_if_abandoned
 
 T = TypeVar("T")
 
-HEAD_START = 1.0
-"""Seconds. Work that ends sooner is not worth starting a process for."""
+START_DELAY = 1.0
+"""Seconds before other processes are started. Work that ends sooner would gain nothing."""
 
-_packing = threading.Lock()  # cloudpickle has one register for all threads
+_packing = threading.Lock()  # all threads share cloudpickle's list of modules to pickle
 
 
 class Pool:
-    """Loky spawns the processes without running the user's script again, so that needs no guard.
-    They end with this process, however it ends."""
+    """Worker processes that end when this process does, even if it is killed.
+
+    Loky spawns them without running the user's script again, so that needs no `__main__` guard.
+    """
 
     def __init__(self, size: int) -> None:
-        self._lifeline = multiprocessing.Pipe(duplex=False)
+        self._parent_pipe = multiprocessing.Pipe(duplex=False)
         self._executor = loky.ProcessPoolExecutor(
             size,
             initializer=_start,
-            initargs=self._lifeline[:1],
+            initargs=self._parent_pipe[:1],
             env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
         )
 
@@ -49,7 +51,7 @@ class Pool:
 
     def close(self) -> None:
         self._executor.shutdown(kill_workers=True)
-        for end in self._lifeline:
+        for end in self._parent_pipe:
             end.close()
 
 
@@ -59,11 +61,14 @@ def share_with_processes(
     helpers: int,
     on_result: Callable[[T], None],
 ) -> list[T]:
-    """Run each job here, unless a helping process gets to it first. A helper takes none until it
-    has run `warm_up`, so nobody waits for one to start, and one that cannot is done without."""
+    """Run the jobs in this process and in up to `helpers` others, and give the results in order.
+
+    Another process takes jobs only after it has run `warm_up`, so no job waits for a process to
+    start. If one cannot start, the rest do its share.
+    """
     waiting, results, is_done = deque(range(len(jobs))), dict[int, T](), threading.Event()
 
-    def take_turns(run: Callable[[Callable[[], T]], T]) -> None:
+    def run_waiting_jobs(run: Callable[[Callable[[], T]], T]) -> None:
         while True:
             try:
                 number = waiting.popleft()
@@ -72,14 +77,14 @@ def share_with_processes(
             results[number] = run(jobs[number])
             on_result(results[number])
 
-    def work() -> None:
+    def work_here() -> None:
         try:
-            take_turns(lambda job: job())
+            run_waiting_jobs(lambda job: job())
         finally:
             is_done.set()
 
-    def help_out() -> None:
-        if is_done.wait(HEAD_START) or not waiting:
+    def work_in_a_process() -> None:
+        if is_done.wait(START_DELAY) or not waiting:
             return
         with contextlib.ExitStack() as stack:
             try:
@@ -91,16 +96,19 @@ def share_with_processes(
                 if is_done.is_set():
                     return
             if not ready.exception():
-                take_turns(lambda job: _result(pool.submit(_unpack_and_run, pack(job))))
+                run_waiting_jobs(lambda job: _result(pool.submit(_unpack_and_run, pack(job))))
 
-    warm_up()  # in the thread that hears Ctrl-C, since it may compile
+    warm_up()  # it may compile, and only the main thread can be stopped by Ctrl-C
     may_have_children = not multiprocessing.current_process().daemon
-    run_side_by_side([work, *[help_out] * (helpers * may_have_children)])
+    run_side_by_side([work_here, *[work_in_a_process] * (helpers * may_have_children)])
     return [results[number] for number in range(len(jobs))]
 
 
 def pack(thing: object) -> bytes:
-    """The code of the user's files goes along. Only azero's own processes unpickle this."""
+    """Pickle an object with the code of the user's files, which another machine may not have.
+
+    Only azero's own processes unpickle the result.
+    """
     with _packing, contextlib.ExitStack() as stack:
         for module in _user_modules():
             cloudpickle.register_pickle_by_value(module)
@@ -124,18 +132,18 @@ def _result(future: Future[T]) -> T:
         return future.result()
     except loky.BrokenProcessPool as error:
         raise AzeroError(
-            "a helping process died, perhaps for lack of memory; use fewer workers"
+            "a worker process died, perhaps for lack of memory; use fewer workers"
         ) from error
 
 
-def _start(lifeline: Connection) -> None:
-    def follow_parent() -> None:
+def _start(parent_pipe: Connection) -> None:
+    def exit_with_parent() -> None:
         with contextlib.suppress(EOFError, OSError):
-            lifeline.recv()  # nothing is ever sent, but the pipe closes however the parent ends
+            parent_pipe.recv()  # nothing is ever sent, but the pipe closes however the parent ends
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
-    threading.Thread(target=follow_parent, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
+    threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
 def _user_modules() -> list[ModuleType]:

@@ -1,4 +1,4 @@
-"""Running jobs side by side. Compiled search and inference release the GIL, so threads scale."""
+"""Running jobs in threads. Compiled search and inference release the GIL, so threads scale."""
 
 import threading
 import time
@@ -23,16 +23,16 @@ class Abandoned(Exception):
 
 
 class Pace:
-    """Sizes the work in each compiled call so that it takes a millisecond or two.
+    """Chooses how much work to do in each compiled call, so that a call takes 1 or 2 ms.
 
-    Ctrl-C and deadlines are noticed only between calls. `with pace as amount:` times one.
+    Ctrl-C and deadlines are noticed only between calls. `with pace as amount:` times a call.
     """
 
     def __init__(self) -> None:
         self.amount = 1
 
     def restart(self) -> None:
-        """Be careful again, because the next work may be much slower than the last."""
+        """Reduce the amount, because the next work may be much slower than the last."""
         self.amount = max(1, self.amount // 4)
 
     def __enter__(self) -> int:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from azero.errors import NetworkError
-from azero.evaluators import Evaluator
 from azero.game.contract import Game
 from azero.game.position import Position
 from azero.game.slots import FIRST_FREE, States
@@ -18,6 +17,7 @@ from azero.jit.arrays import aligned, enlarged
 from azero.parallel.threads import Pace, stop_if_abandoned
 from azero.search import batch, result, root
 from azero.search.cache import Cache
+from azero.search.evaluator import Evaluator
 from azero.search.settings import MAX_SIMULATIONS, Settings
 from azero.search.simulate import simulate_with_rollouts
 from azero.search.tree import EDGE, HEAD, NONE, ROOT, ROOT_EDGE, Forest, node_type

@@ -103,3 +103,24 @@ def test_a_new_process_gets_the_same_answers(trained, python):
     assert [(m["prior"], m["visits"]) for m in json.loads(done.stdout)["moves"]] == [
         (m.prior, m.visits) for m in here.moves
     ]
+
+
+ANY_SIZE = """
+from azero.game import OVER, Game
+class Pick(Game):
+    max_moves, observation_shape, loose_options = 1, (1,), ("size",)
+    def __init__(self, size: int = 3): self.actions = size
+    def initial(self): return -1
+    def to_move(self, state): return 0 if state < 0 else OVER
+    def legal(self, state): return list(range(self.actions))
+    def play(self, state, action): return action
+    def outcome(self, state): return [1, -1] if state == 1 else [-1, 1]
+    def observe(self, state): return [1]
+"""
+
+
+def test_a_loose_option_that_changes_the_networks_shape_is_named(tiny, tmp_path):
+    (game := tmp_path / "pick.py").write_text(ANY_SIZE, "utf-8")
+    run = azero.train.train(str(game), iterations=1, out=tmp_path / "run", settings=tiny, workers=1)
+    with pytest.raises(azero.AzeroError, match="other sizes than those of pick:size=4"):
+        azero.load_agent(run.agent, f"{game}:size=4")

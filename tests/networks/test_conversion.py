@@ -1,21 +1,24 @@
+from collections import Counter
+
 import numpy as np
+import onnx
 import pytest
 import torch
 from torch import nn
 
 import azero
 from azero.evaluators import onnx as onnx_evaluator
+from azero.evaluators.device import CPU
+from azero.evaluators.export import export_graph
 from azero.evaluators.loading import load_evaluator
 from azero.evaluators.onnx import calibrate
 from azero.evaluators.torch import TorchEvaluator, find_device
 from azero.game.contract import Sizes
 from azero.game.probe import Probe
 from azero.networks.checkpoint import Checkpoint
-from azero.networks.export import export_graph
 from azero.networks.graph import with_weights
 from azero.networks.modules import build_module, load_weights, weights_of
-
-CPU = torch.device("cpu")
+from azero.networks.quantise import quantise
 
 
 @pytest.fixture(scope="module")
@@ -91,8 +94,41 @@ class Spiky(nn.Module):
 def test_int8_is_not_used_where_it_would_be_wrong(observations):
     module, observations = Spiky(), observations[:, :5].copy()
     model = with_weights(export_graph(module, (5, 6, 7)), weights_of(module))
-    logits, _ = calibrate(model, observations)(observations)
+    logits, _ = calibrate(model, observations, np.ones((len(observations), 7), bool))(observations)
     assert logits == pytest.approx(TorchEvaluator(module, CPU)(observations)[0], abs=1e-3)
+
+
+class Lopsided(Spiky):
+    """The first logit is huge. Int8 keeps it, and spoils the others."""
+
+    def forward(self, x):
+        logits, values = super().forward(x)
+        return logits + torch.tensor([100.0, 0, 0, 0, 0, 0, 0]), 0 * values
+
+
+@pytest.mark.parametrize("first_is_legal", [True, False])
+def test_int8_is_judged_by_the_priors_of_legal_moves_only(observations, first_is_legal):
+    torch.manual_seed(0)
+    module, observations = Lopsided(), observations[:, :5].copy()
+    model = with_weights(export_graph(module, (5, 6, 7)), weights_of(module))
+    is_legal = np.tile([first_is_legal] + [True] * 6, (len(observations), 1))
+    assert bool(calibrate(model, observations, is_legal).ranges) == first_is_legal
+
+
+def test_every_layer_of_an_int8_network_is_fused_into_an_integer_kernel(checkpoint, tmp_path):
+    """If ONNX Runtime does not recognise the pattern, it gives the same outputs, but slowly."""
+    model = with_weights(checkpoint.graph, checkpoint.weights)
+    options = onnx_evaluator.onnxruntime.SessionOptions()
+    options.optimized_model_filepath, options.log_severity_level = str(tmp_path / "fused.onnx"), 4
+    quantised = quantise(model, checkpoint.header.ranges, 127).SerializeToString()
+    onnx_evaluator.onnxruntime.InferenceSession(quantised, options, ["CPUExecutionProvider"])
+    before, after = (
+        Counter(node.op_type for node in each.graph.node)
+        for each in (model, onnx.load(tmp_path / "fused.onnx"))
+    )
+    assert before["Gemm"] + before["Conv"] >= 5
+    assert (after["QGemm"], after["QLinearConv"]) == (before["Gemm"], before["Conv"])
+    assert (after["QLinearAdd"], after["Relu"]) == (before["Add"], 0)
 
 
 def test_the_graph_holds_no_paths(checkpoint):

@@ -5,27 +5,30 @@ from functools import partial
 
 import numpy as np
 import pytest
+import safetensors.numpy
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 import azero
+from azero.evaluators.device import CPU
 from azero.evaluators.gpu import GpuEvaluator, padded
-from azero.evaluators.torch import TorchEvaluator
+from azero.evaluators.torch import TorchEvaluator, find_device
 from azero.game.contract import Sizes
 from azero.networks.towers import TOWERS
 from azero.parallel.threads import run_side_by_side
+from azero.train.learning.device import find_learner_device
 from azero.train.learning.learner import Learner
 from azero.train.learning.samples import Samples
 from azero.train.recipes.schema import Learning
 
-CPU, SIZES = torch.device("cpu"), Sizes((3, 5, 5), 26, 2)
+SIZES = Sizes((3, 5, 5), 26, 2)
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 
 
 @pytest.fixture(params=["cpu", pytest.param("cuda", marks=needs_gpu)])
 def device(request):
-    return torch.device(request.param)
+    return request.param
 
 
 def random_tower(kind, seed):
@@ -42,9 +45,9 @@ def test_batches_are_padded_by_a_quarter_at_most(rows):
 
 
 @pytest.mark.parametrize("kind", TOWERS)
-def test_threads_that_share_lanes_each_get_their_own_weights_answers(kind, device):
+def test_threads_that_share_replicas_each_get_their_own_weights_answers(kind, device):
     towers = [random_tower(kind, seed) for seed in range(2)]
-    first = GpuEvaluator(towers[0], device)
+    first = GpuEvaluator(towers[0], device := find_device(device))
     evaluators = [first, GpuEvaluator(towers[1], device, first)]
 
     def ask(seed):
@@ -71,7 +74,8 @@ def test_a_learner_that_moves_from_the_cpu_goes_on_alike(kind, device):
         )
         for value in np.linspace(-0.9, 0.9, 10)
     ]
-    stayed, moved = (Learner(copy.deepcopy(tower), Learning(), d, True) for d in (CPU, device))
+    devices = map(find_learner_device, ("cpu", device))
+    stayed, moved = (Learner(copy.deepcopy(tower), Learning(), d, True) for d in devices)
     stayed.step(batches[0], 1)
     stayed.losses()
     moved.restore(stayed.state())
@@ -82,6 +86,19 @@ def test_a_learner_that_moves_from_the_cpu_goes_on_alike(kind, device):
     before = moved.weights()
     moved.step(batches[0], 0)  # a recorded step must follow the rate
     assert all((moved.weights()[name] == before[name]).all() for name in before)
+
+
+@needs_gpu
+def test_a_run_on_a_gpu_repeats_exactly_and_warns_of_nothing(tiny, tmp_path, recwarn):
+    options = {"iterations": 4, "workers": 3, "device": "cuda"}
+    settings = tiny | {"network.kind": "board", "selfplay.positions": 2048}
+    first, second = (
+        azero.train.train("hex:size=5", out=tmp_path / name, settings=settings, **options)
+        for name in "ab"
+    )
+    first, second = (safetensors.numpy.load_file(run.checkpoint) for run in (first, second))
+    assert all((first[name] == second[name]).all() for name in first)
+    assert [str(each.message) for each in recwarn if "capturable" in str(each.message)] == []
 
 
 @needs_gpu

@@ -46,3 +46,10 @@ def test_what_is_not_a_network_is_refused(cli, tmp_path):
         assert (done.status, done.err.count("\n")) == (2, 1)
         assert cause in done.err
     assert not (tmp_path / "a.onnx").exists()
+
+
+@pytest.mark.parametrize("name", ["a.npz", "a", "a.onnx.txt"])
+def test_onnx_is_not_written_under_the_name_of_another_format(tmp_path, name):
+    with pytest.raises(azero.AzeroError, match=r"must end in \.onnx"):
+        azero.export("tictactoe", tmp_path / name)
+    assert not list(tmp_path.iterdir())

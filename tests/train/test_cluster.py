@@ -5,13 +5,14 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
 import azero
 from azero.jit.cache import cache_folder
 from azero.train.directory import RunDirectory
+from azero.train.selfplay import cluster
 
 ROOT = Path(__file__).parents[2]
 
@@ -52,13 +53,13 @@ def test_a_users_game_is_learned_though_a_node_dies_and_the_driver_stops(isolate
     assert any(row["workers/staleness"] for row in rows), "the nodes played while it learned"
     run = RunDirectory(out)
     state, _ = run.load()
-    shards = list(map(run.load_shard, state.shards))
+    shards = [shard for _, shard in run.load_shards(state)]
     assert sum(shard.games for shard in shards) == state.spent.games
     games = [
         tuple(game)
         for shard in shards
-        for game in np.split(shard.action, np.flatnonzero(shard.action < 0) + 1)
-        if len(game) > 20  # shorter ones may be the same by chance
+        for game in shard.finished_actions()
+        if len(game) >= 20  # shorter ones may be the same by chance
     ]
     assert len(set(games)) > 0.995 * len(games) > 500
     agents = [f"az:checkpoint={out},sims=0", "random"]
@@ -70,3 +71,10 @@ def test_a_missing_ray_is_a_clear_error(monkeypatch, tmp_path):
     monkeypatch.setattr(os, "environ", dict(os.environ))
     with pytest.raises(azero.AzeroError, match="pip install 'ray"):
         azero.train.train("tictactoe", out=tmp_path, ray="local")
+
+
+@pytest.mark.parametrize("platform", ["darwin", "win32"])
+def test_joining_a_cluster_is_refused_where_ray_cannot(monkeypatch, platform):
+    monkeypatch.setattr(cluster, "sys", SimpleNamespace(platform=platform))
+    with pytest.raises(azero.AzeroError, match="only on Linux"):
+        cluster.RayPool("127.0.0.1:1", 1)

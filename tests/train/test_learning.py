@@ -8,12 +8,13 @@ import toys
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import azero
+from azero.evaluators.device import CPU
 from azero.game.contract import Sizes
 from azero.networks.checkpoint import Architecture, Checkpoint
 from azero.networks.modules import build_module
 from azero.train import train
 from azero.train.learning.learner import Learner
-from azero.train.learning.muon import orthogonalise
+from azero.train.learning.muon import Muon, orthogonalise
 from azero.train.learning.samples import ILLEGAL, Samples
 from azero.train.recipes.schema import Learning
 from azero.train.selfplay.worker import Worker
@@ -50,7 +51,7 @@ def test_sixteen_samples_can_be_overfitted(connect4, kind):
     )
     torch.manual_seed(0)
     module = build_module(Sizes.of(connect4), Architecture(kind=kind, width=32, blocks=1))
-    learner = Learner(module, Learning(), torch.device("cpu"))
+    learner = Learner(module, Learning(), CPU)
     losses = [learner.step(samples, 1 - step / 200) or learner.losses() for step in range(200)]
     assert losses[0]["policy"] == pytest.approx(np.log(6), abs=0.1), "the illegal one has no share"
     assert max(losses[-1].values()) < 0.01
@@ -62,6 +63,38 @@ def test_muon_keeps_the_directions_and_evens_the_sizes(shape):
     left, _, right = torch.linalg.svd(matrix, full_matrices=False)
     sizes = left.T @ orthogonalise(matrix[None], torch.float32)[0] @ right.T
     assert sizes.numpy() == pytest.approx(np.eye(20), abs=0.35)
+
+
+def test_muons_steps_are_nesterovs_momentum_through_the_published_polynomial():
+    """Newton and Schulz's iteration acts on each singular value alone, so an SVD predicts it."""
+    rng, rate, decay = np.random.default_rng(0), 0.1, 0.5
+    shapes = [(20, 4, 3, 3), (20, 4, 3, 3), (40, 16)]
+    expected = [rng.normal(size=shape) for shape in shapes]
+    weights = [torch.tensor(each, dtype=torch.float32) for each in expected]
+    optimiser, momenta = Muon(weights, torch.tensor(rate), decay, torch.float32), [0, 0, 0]
+    for _ in range(3):
+        for index, shape in enumerate(shapes):
+            gradient = rng.normal(size=shape) * 10**index
+            weights[index].grad = torch.tensor(gradient, dtype=torch.float32)
+            momenta[index] = 0.9 * momenta[index] + gradient
+            direction = (gradient + 0.9 * momenta[index]).reshape(shape[0], -1)
+            left, sizes, right = np.linalg.svd(direction, full_matrices=False)
+            sizes /= np.linalg.norm(sizes)
+            for _ in range(4):
+                sizes = 3.4445 * sizes - 4.7750 * sizes**3 + 2.0315 * sizes**5
+            update = 0.2 * max(direction.shape) ** 0.5 * (left * sizes @ right).reshape(shape)
+            expected[index] -= rate * (decay * expected[index] + update)
+        optimiser.step()
+    for ours, theirs in zip(weights, expected, strict=True):
+        assert ours.numpy() == pytest.approx(theirs, abs=1e-4)
+
+
+def test_connect_four_is_learned_as_well_as_ever(connect4, tmp_path):
+    """The default recipe for a few seconds. RESULTS"""
+    settings = {"strength.tests": 0, "selfplay.positions": 8192, "learner.batch_size": 512}
+    run = train(connect4, iterations=12, out=tmp_path, workers=1, settings=settings)
+    match = azero.compare(connect4, [f"{run.agent},sims=0", "mcts:sims=100"], games=400)
+    assert match.pairs[0].score > 0.6
 
 
 def test_workers_use_the_learners_latest_weights(connect4, tiny, tmp_path, monkeypatch):

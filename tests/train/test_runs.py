@@ -44,7 +44,7 @@ def contents(directory):
     """All that a run has learned and played."""
     run = RunDirectory(directory)
     state, arrays = run.load()
-    shards = {n: [column.tobytes() for column in run.load_shard(n)] for n in state.shards}
+    shards = {h.iteration: [c.tobytes() for c in games] for h, games in run.load_shards(state)}
     return {name: array.tobytes() for name, array in arrays.items()}, shards, state.spent.games
 
 
@@ -79,8 +79,8 @@ def test_no_game_is_played_twice_across_workers_and_resumes(train, tmp_path):
     for total in (3, 6):
         train(iterations=total, settings=settings)
     run = RunDirectory(tmp_path / "run")
-    shards = map(run.load_shard, run.load()[0].shards)
-    games = [tuple(s.action[s.game == game]) for s in shards for game in np.unique(s.game)]
+    shards = run.load_shards(run.load()[0])
+    games = [tuple(actions) for _, shard in shards for actions in shard.finished_actions()]
     assert len(set(games)) == len(games) > 50
 
 
@@ -228,3 +228,96 @@ def test_a_broken_game_is_refused_before_anything_is_written(train, tmp_path):
     with pytest.raises(azero.AzeroError, match=r"no legal action \(after the moves 1\)"):
         train(game=toys.PlainGraph(toys.EXTRA_TURN | {"again": toys.choice(0)}))
     assert not (tmp_path / "run").exists()
+
+
+def test_an_edited_recipe_file_is_read_and_never_overwritten(train, tmp_path):
+    path = train(iterations=2).directory / "recipe.toml"
+    text = "# mine\n" + path.read_text("utf-8").replace("iterations = 2", "iterations = 3")
+    path.write_text(text, "utf-8")
+    assert train().spent.iterations == 3
+    with pytest.raises(KeyboardInterrupt):
+        train(iterations=5, on_report=stop_after(4))
+    assert train().spent.iterations == 5, "the file's budget is older than the command's"
+    assert path.read_text("utf-8") == text
+    path.write_text(text := text.replace("reuse = 2.0", "reuse = 3.0"), "utf-8")
+    with pytest.raises(azero.AzeroError, match=r"reuse was 2.0, not 3.0.*undo that edit"):
+        train(iterations=6)
+    assert path.read_text("utf-8") == text
+
+
+def test_files_that_the_run_did_not_write_are_kept(train):
+    directory = train(iterations=4).directory
+    names = "iteration-0000001-best.safetensors", "iteration-0000000.safetensors", "notes.partial"
+    kept = [directory / "snapshots" / name for name in names]
+    kept += [directory / "replay/0000001-copy.safetensors", directory / "draft.partial"]
+    for path in kept:
+        path.write_bytes(b"mine")
+    for total in (8, 12):
+        train(iterations=total)
+    assert [path.read_bytes() for path in kept] == [b"mine"] * 5
+    assert not (directory / "snapshots/iteration-0000001.safetensors").exists()
+
+
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_bytes(b"cut")])
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_run_goes_on_without_lost_replay_files(train, harm, count, caplog):
+    train = functools.partial(train, settings={"replay.fraction": 1})
+    for path in sorted((train(iterations=3).directory / "replay").iterdir())[:count]:
+        harm(path)
+    assert list(contents(train(iterations=4).directory)[1]) == [1, 2, 3, 4][count:]
+    assert caplog.text.count("Going on without") == count
+
+
+@pytest.mark.parametrize("agent", ["az", "dyna2"])
+def test_the_deleted_agent_of_a_finished_run_is_written_again(train, connect4, agent):
+    train = functools.partial(train, agent=agent, iterations=2, settings={"dyna2.games": 10})
+    before = Checkpoint.load(path := train().checkpoint, connect4, agent)
+    path.unlink()
+    assert not train().trained
+    after = Checkpoint.load(path, connect4, agent)
+    assert after.header == before.header
+    assert all((after.weights[name] == array).all() for name, array in before.weights.items())
+
+
+def test_margins_never_return_to_a_run_that_is_extended(train):
+    train = functools.partial(train, game="go:size=5", settings={"replay.fraction": 1})
+    with pytest.raises(KeyboardInterrupt):
+        train(iterations=3, on_report=stop_after(1))
+    for total in (6, 12):
+        run = RunDirectory(train(iterations=total).directory)
+    weights = [header.margin_weight for header, _ in run.load_shards(run.load()[0])]
+    assert weights == sorted(weights, reverse=True)
+    assert (weights[0], weights[5:]) == (0.5, [0] * 7)
+
+
+class Windows:
+    """Refuses, as Windows does, to replace or delete a file that another program has open."""
+
+    def __init__(self, monkeypatch, is_held):
+        monkeypatch.setattr("azero.files.REPLACE_PAUSES", (0, 0, 0))
+        for name in ("replace", "unlink"):
+            monkeypatch.setattr(os, name, self.refusing(getattr(os, name), is_held))
+
+    @staticmethod
+    def refusing(call, is_held):
+        def refuse(*paths, **options):
+            if Path(paths[-1]).exists() and is_held(Path(paths[-1])):
+                raise PermissionError(errno.EACCES, "Access is denied", str(paths[-1]))
+            call(*paths, **options)
+
+        return refuse
+
+
+def test_a_scanner_that_holds_every_file_briefly_changes_nothing(train, monkeypatch):
+    whole, tries = contents(train("whole", iterations=4).directory), itertools.count(1)
+    Windows(monkeypatch, lambda path: next(tries) % 3)
+    assert contents(train(iterations=4).directory) == whole
+
+
+def test_a_checkpoint_that_is_held_throughout_loses_no_training(train, monkeypatch, connect4):
+    with monkeypatch.context() as patch, pytest.raises(azero.AzeroError, match="close any program"):
+        Windows(patch, lambda path: path.name == "latest.safetensors")
+        train(iterations=4)
+    run = train(iterations=4)
+    assert not run.trained
+    assert Checkpoint.load(run.checkpoint, connect4).header.made.iterations == 4

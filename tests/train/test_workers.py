@@ -10,14 +10,14 @@ from concurrent.futures import Future
 
 import numpy as np
 import pytest
-import torch
 import toys
 
 import azero
+from azero.evaluators.device import CPU, Device
 from azero.game.probe import Probe
 from azero.train.recipes.defaults import default_recipe, recipe_for_hardware
 from azero.train.recipes.schema import SelfPlay
-from azero.train.resources import CPU, plan_resources
+from azero.train.resources import plan_resources
 from azero.train.selfplay.pools import ProcessPool, ThreadPool, WorkerPool
 from azero.train.selfplay.scheduler import MAX_STALENESS, Scheduler
 from azero.train.selfplay.worker import Worker
@@ -53,7 +53,7 @@ class ByHand(WorkerPool):
 
 def scheduler_of(pool, game, evaluator=even, overlaps=True):
     scheduler = Scheduler(pool, Worker(game, SelfPlay(simulations=4), 4), 100, 0, overlaps)
-    scheduler.set_weights(WeightsVersion({}, {}, evaluator), 0)
+    scheduler.set_weights(WeightsVersion(evaluator, {}, {}), 0)
     return scheduler
 
 
@@ -69,13 +69,13 @@ def test_a_straggler_holds_nobody_up_and_its_games_are_dropped_once_stale(connec
     scheduler = scheduler_of(pool := ByHand(2, hung={2}), connect4)
     for iteration in range(1, staleness + 1):
         assert scheduler.collect(math.inf)[1]["workers/lost_orders"] == 0
-        scheduler.set_weights(WeightsVersion({}, {}, even), iteration)
+        scheduler.set_weights(WeightsVersion(even, {}, {}), iteration)
     future, result = pool.late[0]
-    result.finished.values[:] = 0.125  # no other game has this
+    result.games.value[:] = 0.125  # no other game has this
     future.set_result(result)
     games, metrics = scheduler.collect(math.inf)
     is_kept = staleness <= 8
-    assert (games.values == 0.125).any() == is_kept
+    assert (games.value == 0.125).any() == is_kept
     assert metrics["workers/lost_orders"] == (not is_kept)
     assert metrics["workers/staleness"] == (staleness if is_kept else 0)
 
@@ -90,9 +90,10 @@ def test_the_games_of_a_lost_task_go_to_one_other(connect4):
 
 
 @pytest.mark.parametrize("cores", [1, 2, 4, 16, 64])
-@pytest.mark.parametrize("device", [CPU, torch.device("cuda")])
+@pytest.mark.parametrize("device", [CPU, Device("cuda")])
 def test_every_core_has_one_job(graph, cores, device, monkeypatch):
     monkeypatch.setattr(ProcessPool, "__init__", lambda self, size: setattr(self, "size", size))
+    monkeypatch.setattr("azero.train.resources.proven_for_inference", Device)
     game = graph(toys.GAMBLE)
     plan = plan_resources(game, default_recipe(Probe(game)), device, cores, None)
     if plan.selfplay_device != CPU:
@@ -160,7 +161,7 @@ def even(x):
     return np.zeros((len(x), 7)), np.zeros((len(x), 2))
 with ProcessPool(2) as pool:
     scheduler = Scheduler(pool, Worker(azero.load_game("connect4"), SelfPlay(), 4), 10**9, 0, True)
-    scheduler.set_weights(WeightsVersion({}, {}, even), 0)
+    scheduler.set_weights(WeightsVersion(even, {}, {}), 0)
     scheduler.keep_busy()
     print(*pool._processes._executor._processes, flush=True)
     scheduler.collect(np.inf)

@@ -1,5 +1,6 @@
 """The learner: it moves the network towards what search found."""
 
+import warnings
 from collections.abc import Mapping
 
 import torch
@@ -7,7 +8,8 @@ from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
 from azero.errors import NetworkError
-from azero.evaluators.channel import Channel
+from azero.evaluators.device import Device
+from azero.evaluators.stream import DeviceStream
 from azero.jit import Array
 from azero.networks.modules import load_weights, weights_of
 from azero.networks.towers import Tower
@@ -15,20 +17,21 @@ from azero.storage import group, prefixed
 
 from ..recipes.schema import Learning
 from .muon import Muon
-from .samples import ILLEGAL, Samples
+from .samples import ILLEGAL, UNKNOWN, Samples
 
 NARROWEST_FOR_MUON = 16
 """Thinner matrices, such as the heads', do better with AdamW."""
 
 
 class Learner:
-    """Each step works on the same tensors and waits for nothing, so that a GPU can replay it.
+    """loss = cross-entropy(search's policy, priors) + value_weight · (value - target)²
 
-    With `ownership`, one of our towers gets a further head, which only training uses.
+    With `ownership`, one of our towers gets a further head, which only training uses, and a further
+    squared error. Each step works on the same tensors, so that a GPU can replay it as a graph.
     """
 
     def __init__(
-        self, module: nn.Module, recipe: Learning, device: torch.device, ownership: bool = False
+        self, module: nn.Module, recipe: Learning, device: Device, ownership: bool = False
     ) -> None:
         self.module, self._recipe = module, recipe
         self._model = nn.ModuleDict({"network": module})
@@ -37,15 +40,18 @@ class Learner:
             if ownership and recipe.ownership_weight:
                 self._model["ownership"] = module.new_cell_head()
                 self._weights["ownership"] = recipe.ownership_weight
-            self._model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._channel = Channel(device, records=isinstance(module, Tower))
-        with self._channel.open():
-            self._model.to(device)
-            self._rate = torch.zeros((), device=device)
-            self._losses = torch.zeros(len(self._weights), device=device)
-        self._batch: list[Tensor] = []
+            self._model.to(memory_format=device.memory_format)  # type: ignore[call-overload]
+        else:  # a user's network may do different work in each step
+            device = device._replace(cuda_graphs=False)
+        self._stream = DeviceStream(device)
+        with self._stream.active():
+            self._model.to(device.type)
+            self._rate = torch.zeros((), device=device.type)
+            self._losses = torch.zeros(len(self._weights), device=device.type)
+        self._buffers: list[tuple[Tensor, Tensor]] = []
+        """For each column of a batch, a tensor on the host and one on the device."""
         self._steps = 0
-        self._bfloat16 = _has_fast_bfloat16(device)
+        self._bfloat16 = device.low_precision
         self._parameters = {n: p for n, p in self._model.named_parameters() if p.requires_grad}
         matrices = [p for p in self._parameters.values() if _suits_muon(p)]
         others = [p for p in self._parameters.values() if not _suits_muon(p)]
@@ -55,31 +61,32 @@ class Learner:
             [{"params": others}],
             self._rate,
             weight_decay=0,
-            fused=True,
-            capturable=device.type == "cuda",
+            fused=device.fused_kernels,
+            capturable=device.cuda_graphs,
         )
 
     def seed(self, seed: int) -> None:
         """For a user's network with dropout."""
-        with self._channel.open():
+        with self._stream.active():
             torch.manual_seed(seed)
 
     def step(self, samples: Samples, rate_factor: float) -> None:
         """Take one gradient step. Every batch must be of one size."""
-        columns = list(map(torch.from_numpy, samples))
-        self._channel.wait()  # or the copies would, while they keep other threads from launching
-        with self._channel.open():
-            self._batch = self._batch or [c.to(self._channel.device, copy=True) for c in columns]
-            for kept, column in zip(self._batch, columns, strict=True):
-                kept.copy_(column)
+        if not self._buffers:
+            with self._stream.active():
+                self._buffers = [self._stream.buffers(*column.shape) for column in samples]
+        self._stream.wait()  # the last step may still be reading them
+        for (on_host, _), column in zip(self._buffers, samples, strict=True):
+            on_host.numpy()[:] = column
+        with self._stream.active():
             self._rate.fill_(self._recipe.learning_rate * rate_factor)
-            self._channel.repeat("step", self._descend)
+            self._stream.run_as_graph("step", self._descend)
         self._steps += 1
 
     def losses(self) -> dict[str, float]:
         """The mean of each loss, over the steps since this was last asked."""
-        self._channel.wait()
-        with self._channel.open():
+        self._stream.wait()
+        with self._stream.active():
             means, self._steps = self._losses.cpu() / self._steps, 0
             self._losses.zero_()
         _require_finite(means)
@@ -87,15 +94,15 @@ class Learner:
 
     def weights(self) -> dict[str, Array]:
         """Those of the network that plays."""
-        self._channel.wait()
+        self._stream.wait()
         weights = weights_of(self.module)
         for name, _ in self.module.named_parameters():
             _require_finite(torch.from_numpy(weights[name]))
         return weights
 
     def state(self) -> dict[str, Array]:
-        """The weights and the optimisers' memory."""
-        self._channel.wait()
+        """The weights and the optimisers' state."""
+        self._stream.wait()
         arrays = prefixed("weights", weights_of(self._model))
         for name, parameter in self._parameters.items():
             for key, tensor in self._optimiser_of(parameter).state.get(parameter, {}).items():
@@ -103,7 +110,7 @@ class Learner:
         return arrays
 
     def restore(self, arrays: Mapping[str, Array]) -> None:
-        with self._channel.open():
+        with self._stream.active():
             load_weights(self._model, group("weights", arrays))
             for name, parameter in self._parameters.items():
                 memory = self._optimiser_of(parameter).state[parameter]
@@ -112,23 +119,27 @@ class Learner:
                     memory[key] = torch.empty_like(like).copy_(torch.tensor(array).view(like.shape))
 
     def _descend(self) -> None:
-        losses = self._measure(*self._batch)
+        batch = [device.copy_(host, non_blocking=True) for host, device in self._buffers]
+        losses = self._losses_of(*batch)
         self._model.zero_grad()
         weighted = [loss * w for loss, w in zip(losses, self._weights.values(), strict=True)]
         torch.autograd.backward(weighted)
         self._muon.step()
-        self._adam.step()
+        with warnings.catch_warnings():  # that the steps before a graph is recorded are not in one
+            warnings.filterwarnings("ignore", "This instance was constructed with capturable=True")
+            self._adam.step()
         self._losses += torch.stack(losses).detach()
 
-    def _measure(
+    def _losses_of(
         self, observations: Tensor, policies: Tensor, values: Tensor, ownership: Tensor
     ) -> list[Tensor]:
         module, extra = self.module.train(), []
-        device = self._channel.device.type
+        device = self._stream.device.type
         with torch.autocast(device, torch.bfloat16, self._bfloat16, cache_enabled=False):
             if isinstance(module, Tower) and "ownership" in self._model:
                 logits, predictions = module.heads(features := module.trunk(observations))
-                extra = [mse_loss(self._model["ownership"](features).float().tanh(), ownership)]
+                owners = self._model["ownership"](features).float().tanh()
+                extra = [mse_loss(owners, torch.where(ownership == UNKNOWN, owners, ownership))]
             else:
                 logits, predictions = module(observations)
         log_priors = logits.float().masked_fill(policies == ILLEGAL, -1e9).log_softmax(dim=1)
@@ -149,10 +160,3 @@ def _require_finite(tensor: Tensor) -> None:
             "training gave a NaN or infinite number; the last good checkpoint is kept. "
             "Try a lower learner.learning_rate"
         )
-
-
-def _has_fast_bfloat16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    features = torch.cpu.get_capabilities()
-    return device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))

@@ -13,11 +13,11 @@ from azero.jit import Array
 from ..recipes.schema import Replay
 from ..trajectories import Trajectories
 from .samples import (
+    UNKNOWN,
     Positions,
     Samples,
     Symmetries,
-    blend_margins,
-    unroll,
+    replay_games,
     value_targets,
     write_samples,
 )
@@ -27,22 +27,26 @@ SAMPLED_BYTES = 16 * 2**20
 
 
 class Shard:
-    """Finished games, ready to be sampled."""
+    """One iteration's games, ready to be sampled."""
 
-    def __init__(self, game: Game[Any], games: Trajectories, outcome_weight: float) -> None:
-        self.size = games.positions
-        self.store = StateStore(game, self.size)
-        self.positions = Positions(
-            starts=np.append(0, np.cumsum(games.width[games.width > 0], dtype=np.int64)),
-            options=games.options,
-            shares=games.shares,
-            targets=np.empty((self.size, game.seats), np.float32),
-            owners=np.empty(self.size, np.int32),
-            ownership=np.empty((games.games * game.seats, owned_cells(game)), np.int8),
+    def __init__(
+        self, game: Game[Any], games: Trajectories, outcome_weight: float, margin_weight: float
+    ) -> None:
+        self.size, seats, is_searched = games.positions, game.seats, games.width > 0
+        self.store, count = StateStore(game, self.size), np.count_nonzero(games.action < 0)
+        self.positions = positions = Positions(
+            starts=np.append(0, np.cumsum(games.width[is_searched], dtype=np.int64)),
+            legal=games.legal,
+            policy=games.policy,
+            targets=np.empty((self.size, seats), np.float32),
+            ownership_rows=np.empty(self.size, np.int32),
+            ownership=np.full((count * seats, owned_cells(game)), UNKNOWN, np.int8),
         )
-        returns = np.empty_like(games.values)
-        value_targets(games, outcome_weight, returns)
-        unroll(self.store.states, games, returns, self.positions)
+        targets = games.value.copy()
+        replay_games(self.store.states, games, margin_weight, targets, positions)
+        value_targets(games, outcome_weight, targets)
+        from_the_mover = (positions.ownership_rows[:, None] + np.arange(seats)) % seats
+        positions.targets[:] = np.take_along_axis(targets[is_searched], from_the_mover, axis=1)
 
 
 class ReplayWindow:
@@ -59,13 +63,10 @@ class ReplayWindow:
     def __len__(self) -> int:
         return sum(shard.size for shard in self.shards.values())
 
-    def blend_margins(self, games: Trajectories, factor: float) -> None:
-        """Change the outcomes of finished games, by this share of the recipe's margin weight."""
-        if owned_cells(self._game) and (weight := factor * self._recipe.margin_weight):
-            blend_margins(StateStore(self._game, 0).states, games, weight)
-
-    def add(self, iteration: int, games: Trajectories) -> None:
-        self.shards[iteration] = Shard(self._game, games, self._recipe.outcome_weight)
+    def add(self, iteration: int, games: Trajectories, margin_weight: float = 0.0) -> None:
+        self.shards[iteration] = Shard(
+            self._game, games, self._recipe.outcome_weight, margin_weight
+        )
 
     def trim(self, positions_played: int) -> None:
         """Drop the oldest shards that the window can do without. It grows with the run."""
@@ -79,8 +80,7 @@ class ReplayWindow:
     def warm_up(self) -> None:
         """Compile the kernels, before the clock runs."""
         empty = ReplayWindow(self._game, self._recipe)
-        empty.blend_margins(nothing := Trajectories.blank(0, 0, self._game.seats), 1.0)
-        empty.add(0, nothing)
+        empty.add(0, Trajectories.blank(0, 0, self._game.seats))
         empty.sample(0, np.random.default_rng(0))
 
     def batches(self, count: int, size: int, rng: np.random.Generator) -> Iterator[Samples]:

@@ -1,4 +1,4 @@
-"""From finished games to training samples."""
+"""From games to training samples: the targets, and replaying the games to get their states."""
 
 from typing import NamedTuple
 
@@ -6,22 +6,24 @@ import numpy as np
 
 from azero.game import slots
 from azero.game.slots import FIRST_FREE, INITIAL, SCRATCH, States
-from azero.jit import Array, kernel
+from azero.jit import Array, inline, kernel
 
-from ..trajectories import END, WHOLE, Trajectories
+from ..trajectories import CERTAIN, END, Trajectories
 
 ILLEGAL = -1.0
 """In a policy target: an action that is not legal, and so has no probability to learn."""
+UNKNOWN = 2
+"""In an ownership target: the game had not ended, so there is nothing to learn."""
 
 
 class Positions(NamedTuple):
-    """The searched rows of some `Trajectories`. The state of each is in the slot of its number."""
+    """The searched rows of some `Trajectories`. Position n has its state in slot FIRST_FREE + n."""
 
-    starts: Array  # int64 [positions + 1]: where each one's options are
-    options: Array
-    shares: Array
+    starts: Array  # int64 [positions + 1]: where each one's part of `legal` and `policy` starts
+    legal: Array
+    policy: Array
     targets: Array  # float32 [positions, seats]: the value to learn, starting with the mover's
-    owners: Array  # int32 [positions]: its row of `ownership`
+    ownership_rows: Array  # int32 [positions]: its row of `ownership`
     ownership: Array  # int8 [games * seats, cells or 0]: how each game ended, as each seat sees it
 
 
@@ -41,96 +43,93 @@ class Symmetries(NamedTuple):
 
 
 @kernel
-def value_targets(games: Trajectories, outcome_weight: float, returns: Array) -> None:
-    """Fill `returns` [rows, seats] with lambda-returns over the search's values.
+def value_targets(games: Trajectories, outcome_weight: float, targets: Array) -> None:
+    """Turn `targets`, a copy of `games.value`, into λ-returns, where λ is `outcome_weight`.
 
-    Each is part the value that search gave this position and part the return of the next. What
-    follows an exploratory move says nothing about best play, so there it is all the former.
-    Across a roll of the dice its luck is taken out, which keeps the mean and loses much noise.
+        at the last row of a game:    target = the outcome, or search's value if it is truncated
+        at a searched position:       target = λ · next target + (1 - λ) · search's value
+        after an exploratory move:    target = search's value, since best play was not followed
+        at a roll of the dice:        target = next target - luck
+
+    Luck has a mean of 0, so subtracting it removes much noise and adds no bias.
     """
     for row in range(len(games.action) - 1, -1, -1):
-        for seat in range(returns.shape[1]):
-            value = games.values[row, seat]
-            if games.action[row] == END or games.explored[row]:
-                returns[row, seat] = value
-            elif games.width[row]:
-                returns[row, seat] = (1 - outcome_weight) * value + outcome_weight * returns[
-                    row + 1, seat
-                ]
-            else:
-                returns[row, seat] = returns[row + 1, seat] - value
-
-
-@kernel
-def blend_margins(states: States, games: Trajectories, weight: float) -> None:
-    """Move each outcome towards the seat's mean ownership at the end of that game.
-
-    Among weak players most games are decided early, and the outcome then tells no move from
-    another. The margin still does.
-    """
-    seats = games.values.shape[1]
-    cells = len(states.ownership) // seats
-    slots.copy(states, INITIAL, SCRATCH)
-    for row, action in enumerate(games.action):
-        if action != END:
-            slots.play(states, SCRATCH, action, SCRATCH)
+        if games.action[row] < 0 or games.explored[row]:
             continue
-        slots.ownership(states, SCRATCH)
-        for seat in range(seats):
-            margin = 0.0
-            for cell in range(cells):
-                margin += states.ownership[seat * cells + cell] / cells
-            games.values[row, seat] += weight * (margin - games.values[row, seat])
-        slots.copy(states, INITIAL, SCRATCH)
+        for seat in range(targets.shape[1]):
+            value, following = targets[row, seat], targets[row + 1, seat]
+            if games.width[row]:
+                targets[row, seat] = (1 - outcome_weight) * value + outcome_weight * following
+            else:
+                targets[row, seat] = following - games.luck[row, seat]
 
 
 @kernel
-def unroll(states: States, games: Trajectories, returns: Array, positions: Positions) -> None:
-    """Replay the games, keeping each searched state and turning its return to the mover's view."""
-    seats, cells = positions.targets.shape[1], positions.ownership.shape[1]
+def replay_games(
+    states: States, games: Trajectories, margin_weight: float, values: Array, positions: Positions
+) -> None:
+    """Fill in the states and the ownership of `positions`, and blend margins into `values`."""
+    seats = values.shape[1]
     game = position = ply = 0
-    for row in range(len(games.action)):
+    for row, action in enumerate(games.action):
         if ply == 0:
             slots.copy(states, INITIAL, SCRATCH)
         if games.width[row]:
             slots.copy(states, SCRATCH, FIRST_FREE + position)
-            mover = slots.to_move(states, SCRATCH, ply)
-            for turn in range(seats):
-                positions.targets[position, turn] = returns[row, (mover + turn) % seats]
-            positions.owners[position] = game * seats + mover
+            positions.ownership_rows[position] = game * seats + slots.to_move(states, SCRATCH, ply)
             position += 1
-        if games.action[row] == END:
-            slots.ownership(states, SCRATCH)
-            for seat in range(seats):
-                for cell in range(cells):
-                    held = states.ownership[seat * cells + cell]
-                    positions.ownership[game * seats + seat, cell] = held
-            game, ply = game + 1, 0
-        else:
-            slots.play(states, SCRATCH, games.action[row], SCRATCH)
+        if action >= 0:
+            slots.play(states, SCRATCH, action, SCRATCH)
             ply += 1
+            continue
+        if action == END and len(states.ownership):
+            keep_ownership(states, positions.ownership[game * seats :], margin_weight, values[row])
+        game, ply = game + 1, 0
+
+
+@inline
+def keep_ownership(states: States, ownership: Array, margin_weight: float, outcome: Array) -> None:
+    """At the end of a game: outcome = (1 - w) · outcome + w · margin, for each seat.
+
+    The margin is the seat's mean ownership. Between weak players most games are decided early, and
+    the outcome alone then does not tell good later moves from bad ones.
+    """
+    slots.ownership(states, SCRATCH)
+    cells = ownership.shape[1]
+    for seat in range(len(outcome)):
+        margin = 0.0
+        for cell in range(cells):
+            ownership[seat, cell] = states.ownership[seat * cells + cell]
+            margin += states.ownership[seat * cells + cell] / cells
+        outcome[seat] += margin_weight * (margin - outcome[seat])
 
 
 @kernel
 def write_samples(
     states: States, positions: Positions, symmetries: Symmetries, draws: Array, samples: Samples
 ) -> None:
-    """Each row of `draws` names a position, a symmetry, and the row of `samples` to put it in."""
+    """Each row of `draws` names a position, a symmetry, and the row of `samples` to put it in.
+
+    They are sorted by position, so one that is drawn several times is observed only once.
+    """
     for draw in range(len(draws)):
         position, symmetry, row = draws[draw, 0], draws[draw, 1], draws[draw, 2]
-        observation, images = samples.observations[row], symmetries.observations[symmetry]
-        if symmetry == 0:
-            slots.observe(states, FIRST_FREE + position, observation)
-        else:
+        if draw == 0 or position != draws[draw - 1, 0]:
             slots.observe(states, FIRST_FREE + position, states.observation)
+        observation, images = samples.observations[row], symmetries.observations[symmetry]
+        if symmetry == 0:  # this loop is several times as fast
+            for element in range(len(images)):
+                observation[element] = states.observation[element]
+        else:
             for element in range(len(images)):
                 observation[np.uint32(images[element])] = states.observation[element]
         policy, images = samples.policies[row], symmetries.actions[symmetry]
         for action in range(len(policy)):
             policy[action] = ILLEGAL
-        for option in range(positions.starts[position], positions.starts[position + 1]):
-            policy[images[positions.options[option]]] = positions.shares[option] / WHOLE
+        for index in range(positions.starts[position], positions.starts[position + 1]):
+            policy[images[positions.legal[index]]] = positions.policy[index] / CERTAIN
         for turn in range(samples.values.shape[1]):
             samples.values[row, turn] = positions.targets[position, turn]
+        ownership = positions.ownership[positions.ownership_rows[position]]
         for cell, image in enumerate(symmetries.cells[symmetry]):
-            samples.ownership[row, image] = positions.ownership[positions.owners[position], cell]
+            samples.ownership[row, image] = ownership[cell]

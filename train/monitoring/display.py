@@ -10,7 +10,7 @@ from rich.table import Table
 
 from azero.cli.output import console, duration
 
-from .report import STRENGTH, Report
+from .report import PAR, STRENGTH, Report, opponent_of
 
 LINES_WITHOUT_A_TERMINAL = 20
 TREND_POINTS = 8
@@ -60,8 +60,9 @@ class Display:
 
     def _trends(self) -> list[tuple[str, list[str]]]:
         """Evenly spaced values of the figures that show learning, from the first to the latest."""
+        par = self._history[PAR][-1] if PAR in self._history else None
         shown = [
-            (name, f"score against mcts:sims={name.removeprefix(STRENGTH)}", "{:.0%}")
+            (name, f"score against {opponent_of(name, par)}", "{:.0%}")
             for name in self._history
             if name.startswith(STRENGTH)
         ]

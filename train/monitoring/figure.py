@@ -8,7 +8,7 @@ from azero.errors import AzeroError
 from azero.files import write_atomically
 from azero.plots import Curve, Plot, draw
 
-from .report import STRENGTH
+from .report import PAR, STRENGTH
 
 LOSS = "loss/"
 SECONDS = "run/seconds"
@@ -27,6 +27,8 @@ def plots_of(log: Path) -> list[Plot]:
     names = list(dict.fromkeys(name for line in lines for name in line))
     opponents = sorted(int(name[len(STRENGTH) :]) for name in names if name.startswith(STRENGTH))
     strengths = [_curve(f"{n:,} simulations", f"{STRENGTH}{n}", lines) for n in opponents]
+    if pars := [line[PAR] for line in lines if PAR in line]:
+        strengths.append(Curve.plain("par", [], pars[-1:]))
     plots = [Plot("Strength against rollout MCTS", "minutes", "score", strengths)] * bool(strengths)
     for name in names:
         if name.startswith(LOSS):

@@ -7,6 +7,14 @@ from ..recipes.schedule import Spent
 
 STRENGTH = "strength/score_vs_mcts_"
 """The name of a strength metric is this, then the opponent's simulations."""
+PAR = "strength/par"
+"""The score of an agent that is as strong as its opponents."""
+
+
+def opponent_of(metric: str, par: float | None) -> str:
+    """The opponent of a strength metric, with the par score unless that is the usual 50%."""
+    spec = f"mcts:sims={metric.removeprefix(STRENGTH)}"
+    return spec if par in (None, 0.5) else f"{spec} (par is {par:.0%})"
 
 
 @dataclass(frozen=True)
@@ -24,7 +32,7 @@ class Report:
 
     def __str__(self) -> str:
         scores = (
-            f"{score:.0%} against mcts:sims={name.removeprefix(STRENGTH)}"
+            f"{score:.0%} against {opponent_of(name, self.metrics.get(PAR))}"
             for name, score in self.metrics.items()
             if name.startswith(STRENGTH)
         )

@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from azero.game.compiled_game import CompiledGame
-from azero.game.contract import Sizes
+from azero.game.contract import Game, Sizes
 from azero.game.probe import Probe
 from azero.game.registry import built_in_games
 
-from .schema import Recipe, read_settings
+from .schema import Recipe, SelfPlay, read_settings
 
 DEFAULT_MINUTES, DYNA2_MINUTES = 5.0, 1.0
 LARGE_BOARD = 100
@@ -36,12 +36,16 @@ SMALL_NETWORK = 128
 """A dense network below this width is for a game that needs no more, even on a GPU."""
 
 
+def is_built_in(game: Game[Any]) -> bool:
+    return game.source is None and game.name in built_in_games()
+
+
 def default_recipe(probe: Probe, agent: object = "az") -> Recipe:
     """The recipe for a game on two cores."""
     if agent == "dyna2":
         return Recipe(minutes=DYNA2_MINUTES)
     game, recipe = probe.game, Recipe(minutes=DEFAULT_MINUTES).with_settings(_for_the_game(probe))
-    if game.source is None and game.name in built_in_games():
+    if is_built_in(game):
         return recipe.with_settings(read_settings(Path(__file__).with_name(f"{game.name}.toml")))
     return recipe
 
@@ -99,27 +103,12 @@ def _larger_steps(recipe: Recipe, factor: int) -> dict[str, Any]:
 
 def _for_the_game(probe: Probe) -> dict[str, Any]:
     game = probe.game
-    # In a few minutes, many games with a small search teach more than few games with a large one,
-    # and Gumbel's targets improve on the prior even then, where PUCT's visit counts do not.
-    settings: dict[str, Any] = {
-        "selfplay.select": "gumbel",
-        "selfplay.simulations": 16,
-        "selfplay.exploration": 1.2,
-        # Each of Gumbel's targets sharpens the last, until search no longer tries the other moves.
-        "selfplay.softness": 1.25,
-        "selfplay.opening_moves": min(round(probe.length / 4), 10),
-        "play.softness": 1.5,
-        "replay.reuse": 2,
-        "replay.outcome_weight": 0.9,
-        "learner.batch_size": 1024,
-        "learner.learning_rate": 0.005,
-    }
-    if probe.width < MANY_MOVES:
-        settings["play.softness"] = 2
-    else:
-        # A target moves the priors only a little from those that played the game. Among many moves
-        # that takes many rounds, so the steps must be bold, and old games soon forgotten.
-        settings |= {"selfplay.sharpness": 0.3, "replay.fraction": 0.08}
+    opening_moves = min(round(probe.length / 4), SelfPlay().opening_moves)
+    settings: dict[str, Any] = {"selfplay.opening_moves": opening_moves}
+    if probe.width >= MANY_MOVES:
+        # A target moves the priors only a little from those that played the game. With many moves
+        # that takes many iterations, so targets must be sharper and old games be dropped sooner.
+        settings |= {"selfplay.sharpness": 0.3, "replay.fraction": 0.08, "play.softness": 1.5}
     if not isinstance(game, CompiledGame):  # positions come slowly
         settings |= {
             "selfplay.positions": 4096,

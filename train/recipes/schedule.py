@@ -25,7 +25,7 @@ class Spent(BaseModel):
 
 
 class Schedule(BaseModel, frozen=True):
-    """The way from `start` to a budget, which is a total for the whole run.
+    """A run's course from `start` to its budget, which is a total for the whole run.
 
     Extending a finished run makes a new schedule that starts where the old one ended.
     """
@@ -33,6 +33,8 @@ class Schedule(BaseModel, frozen=True):
     start: Spent = Spent()
     minutes: float | None
     iterations: int | None
+    margin_limit: float = 1.0
+    """The `margin_factor` that an earlier budget had come down to."""
 
     @property
     def seconds(self) -> float:
@@ -47,10 +49,19 @@ class Schedule(BaseModel, frozen=True):
             start, now, end = self.start.iterations, spent.iterations + within, self.iterations or 0
         return 1.0 if now >= end else (now - start) / (end - start)
 
+    def margin_factor(self, progress: float) -> float:
+        """The share of the full weight of margins to use. A larger budget never raises it."""
+        return min(self.margin_limit, max(0.0, 1 - progress / MARGINS))
+
     def with_budget(self, recipe: Recipe, spent: Spent) -> "Schedule":
         """This schedule aimed at the recipe's budget; or a fresh one, if this one is finished or
         counts in the other unit."""
-        aimed = Schedule(start=self.start, minutes=recipe.minutes, iterations=recipe.iterations)
+        aimed = Schedule(
+            start=self.start,
+            minutes=recipe.minutes,
+            iterations=recipe.iterations,
+            margin_limit=self.margin_factor(self.progress(spent)),
+        )
         goes_on = self.progress(spent) < 1 and (self.minutes is None) == (recipe.minutes is None)
         return aimed if goes_on else aimed.model_copy(update={"start": spent.model_copy()})
 
@@ -58,8 +69,3 @@ class Schedule(BaseModel, frozen=True):
 def rate_factor(progress: float) -> float:
     """The share of the full learning rate to use."""
     return min(1.0, 0.1 + progress / WARM_UP, (1 - progress) / DECAY)
-
-
-def margin_factor(progress: float) -> float:
-    """The share of the full weight of margins to use."""
-    return max(0.0, 1 - progress / MARGINS)

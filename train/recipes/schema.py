@@ -25,36 +25,39 @@ class Section(BaseModel):
 
 
 class SelfPlay(Section):
-    simulations: int = Field(default=64, ge=1, le=100_000)
-    select: Selection = "puct"
-    exploration: Exploration = 2.0
-    softness: Softness = 1.0
+    # In a few minutes, many games with a small search teach more than few games with a large one.
+    # Gumbel's targets improve on the prior even then, and PUCT's visit counts do not.
+    simulations: int = Field(default=16, ge=1, le=100_000)
+    select: Selection = "gumbel"
+    exploration: Exploration = 1.2
+    # At 1, each of Gumbel's targets sharpens the last, until search stops trying the other moves.
+    softness: Softness = 1.25
     sharpness: float = Field(default=SHARPNESS, gt=0, le=100)
     solver: bool = True
     noise: float = Field(default=0.25, ge=0, le=1)
     temperature: float = Field(default=1.0, ge=0, le=1000)
-    opening_moves: int = Field(default=2, ge=0, le=10_000)
+    opening_moves: int = Field(default=10, ge=0, le=10_000)
     parallel_games: int = Field(default=256, ge=1, le=65_536)
     positions: int = Field(default=8192, ge=1, le=10_000_000)
     cache: bool = True
 
 
 class Play(Section):
-    softness: Softness = 1.0
+    softness: Softness = 2.0
 
 
 class Replay(Section):
     window: int = Field(default=1_000_000, ge=1, le=1_000_000_000)
     fraction: float = Field(default=0.33, gt=0, le=1)
-    reuse: float = Field(default=4.0, gt=0, le=1000)
-    outcome_weight: float = Field(default=0.8, ge=0, le=1)
+    reuse: float = Field(default=2.0, gt=0, le=1000)
+    outcome_weight: float = Field(default=0.9, ge=0, le=1)
     margin_weight: float = Field(default=0.5, ge=0, le=1)
     symmetries: bool = True
 
 
 class Learning(Section):
-    batch_size: int = Field(default=512, ge=1, le=65_536)
-    learning_rate: float = Field(default=0.003, gt=0)
+    batch_size: int = Field(default=1024, ge=1, le=65_536)
+    learning_rate: float = Field(default=0.005, gt=0)
     weight_decay: float = Field(default=0.05, ge=0)
     value_weight: float = Field(default=1.0, ge=0)
     ownership_weight: float = Field(default=1.0, ge=0)
@@ -93,7 +96,7 @@ class Recipe(Section):
         """A copy with these changes, whose keys are dotted."""
         nested = self.model_dump()
         known = dict(flatten(nested))
-        for key, value in _overlaid(known, settings).items():
+        for key, value in overlaid(known, settings).items():
             if key not in known:
                 raise _unknown_setting(key, list(known))
             section, _, name = key.rpartition(".")
@@ -102,6 +105,10 @@ class Recipe(Section):
             return Recipe.model_validate(nested)
         except ValidationError as error:
             raise invalid(error) from None
+
+    def settings(self) -> dict[str, Any]:
+        """Every setting under its dotted key, as TOML would give it."""
+        return dict(flatten(self.model_dump(mode="json")))
 
     def differences(self, other: "Recipe") -> dict[str, tuple[Any, Any]]:
         """Each setting but the budget in which `other` differs: this one's value, and its own."""
@@ -114,13 +121,11 @@ BUDGETS = ("minutes", "iterations")
 
 def chosen_settings(config: Path | None, overrides: Mapping[str, Any]) -> dict[str, Any]:
     """What the user asked for, with dotted keys."""
-    return _overlaid(
-        _overlaid({}, read_settings(config) if config else {}), dict(flatten(overrides))
-    )
+    return overlaid(overlaid({}, read_settings(config) if config else {}), dict(flatten(overrides)))
 
 
-def _overlaid(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
-    """One budget replaces the other."""
+def overlaid(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
+    """`upper` over `lower`. A budget of one kind replaces one of the other."""
     budgets = [budget for budget in BUDGETS if upper.get(budget) is not None]
     if len(budgets) > 1:
         raise AzeroError("give minutes or iterations, not both")

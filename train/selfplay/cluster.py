@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import logging
 import os
+import sys
 from collections.abc import Iterator
 from concurrent.futures import Future
 from typing import Any
@@ -29,6 +30,8 @@ class RayPool(WorkerPool):
 
     def __init__(self, address: str, cores: int) -> None:
         """`local` starts a cluster of so many cores, and `close` stops it."""
+        if address != LOCAL and sys.platform != "linux":
+            raise AzeroError("Ray joins machines only on Linux; run this there, or leave out --ray")
         self._ray = ray = import_ray(loopback=address == LOCAL)
         self._is_ours = not ray.is_initialized()  # or else the user's program has connected
         if self._is_ours:
@@ -98,7 +101,7 @@ def import_ray(loopback: bool) -> Any:
     try:
         return importlib.import_module("ray")
     except ImportError:
-        raise AzeroError("Ray is not installed; run pip install 'ray>=2.61,<3'") from None
+        raise AzeroError("Ray is not installed; run pip install 'ray==2.61.*'") from None
 
 
 @contextlib.contextmanager

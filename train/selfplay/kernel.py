@@ -15,20 +15,21 @@ from azero.search.root import advance, begin, plant
 from azero.search.settings import GUMBEL, Settings
 from azero.search.tree import NONE, ROOT, Forest, Tree, is_searching, slot_of, tree_at, visits_of
 
-from ..trajectories import END, WHOLE, Trajectories
+from ..trajectories import CERTAIN, END, Trajectories
 
 BOARD = np.dtype(
     [
         ("game", "i8"),  # its number in `Trajectories.game`; NONE before the first
         ("opening", "i8"),  # random moves still to be made
-        ("next_row", "i8"),  # of a resumed game: the rows of the record still to be replayed
+        ("first_opening", "i8"),  # if above 0, the random moves that open its first game
+        ("next_row", "i8"),  # of a resumed game: its rows of the record, until they are replayed
         ("end_row", "i8"),
     ]
 )
 TOTALS = np.dtype(
     [
         ("rows", "i8"),  # in use in the record
-        ("options", "i8"),
+        ("legal", "i8"),
         ("games", "i8"),  # begun
         ("positions", "i8"),  # searched
         ("simulations", "i8"),
@@ -63,16 +64,13 @@ def play_moves(forest: Forest, states: States, settings: Settings, selfplay: Sel
                 return False
             root = tree.nodes[ROOT]
             if board.game == NONE:
-                new_game(tree, states, selfplay, board)
+                new_game(tree, states, selfplay, board, number)
                 continue
-            if board.next_row < board.end_row:
-                action = selfplay.record.action[board.next_row]
-                board.next_row += 1
-            elif root.seat == OVER:
+            if root.seat == OVER:
                 add_row(selfplay, board.game, END, root.value)
                 board.game = NONE
                 continue
-            elif root.seat == CHANCE or board.opening > 0:
+            if root.seat == CHANCE or board.opening > 0:
                 action = random_move(tree, selfplay, board)
             elif tree.head.budget == NONE:
                 # Visits kept from the last move count towards three quarters of the budget.
@@ -86,15 +84,25 @@ def play_moves(forest: Forest, states: States, settings: Settings, selfplay: Sel
 
 
 @inline
-def new_game(tree: Tree, states: States, selfplay: SelfPlayState, board: Record) -> None:
-    slots.copy(states, INITIAL, slot_of(tree, ROOT))
-    plant(tree, states, 0)
+def new_game(
+    tree: Tree, states: States, selfplay: SelfPlayState, board: Record, number: int
+) -> None:
+    """Start a game on a board, or bring a resumed one to where it was."""
+    record, slot, ply = selfplay.record, slot_of(tree, ROOT), 0
+    slots.copy(states, INITIAL, slot)
     if board.next_row < board.end_row:
-        board.game, board.opening = selfplay.record.game[board.next_row], 0
+        board.game, board.opening = record.game[board.next_row], 0
+        for row in range(board.next_row, board.end_row):
+            slots.remember(states, slot, number, ply)
+            slots.play(states, slot, record.action[row], slot)
+            ply += 1
+        board.next_row = board.end_row
     else:
         board.game = selfplay.totals.games
-        board.opening = below(tree.stream, selfplay.opening_moves + 1)
+        board.opening = max(board.first_opening, below(tree.stream, selfplay.opening_moves + 1))
+        board.first_opening = 0
         selfplay.totals.games += 1
+    plant(tree, states, ply)
 
 
 @inline
@@ -109,7 +117,7 @@ def random_move(tree: Tree, selfplay: SelfPlayState, board: Record) -> int:
     is_known = root.seat == CHANCE
     for edge in edges:
         is_known &= visits_of(tree, edge) > 0
-    luck = selfplay.record.values[row]
+    luck = selfplay.record.luck[row]
     for seat in range(len(luck)):
         luck[seat] = tree.nodes[drawn.child].value[seat] - root.value[seat] if is_known else 0
     return int(drawn.action)
@@ -127,8 +135,8 @@ def searched_move(
     policy, likeliest = weights[: root.width], best
     for index in range(root.width):
         edge, share = tree.edges[index], policy[index]
-        record.options[totals.options + index] = edge.action
-        record.shares[totals.options + index] = round(share * WHOLE)
+        record.legal[totals.legal + index] = edge.action
+        record.policy[totals.legal + index] = round(share * CERTAIN)
         if share > 0:
             totals.policy_shift += share * math.log(share / max(edge.prior, 1e-30))
         if share > policy[likeliest]:
@@ -142,7 +150,7 @@ def searched_move(
         played = pick(policy, uniform(tree.stream))
     row = add_row(selfplay, board.game, tree.edges[played].action, values)
     record.width[row], record.explored[row] = root.width, played != likeliest
-    totals.options += root.width
+    totals.legal += root.width
     totals.positions += 1
     totals.simulations += tree.head.simulations
     return int(tree.edges[played].action)
@@ -152,8 +160,8 @@ def searched_move(
 def add_row(selfplay: SelfPlayState, game: int, action: int, values: Array) -> int:
     record, row = selfplay.record, selfplay.totals.rows
     record.game[row], record.action[row] = game, action
-    for seat in range(record.values.shape[1]):
-        record.values[row, seat] = values[seat]
+    for seat in range(record.value.shape[1]):
+        record.value[row, seat] = values[seat]
     selfplay.totals.rows += 1
     return int(row)
 
@@ -161,4 +169,4 @@ def add_row(selfplay: SelfPlayState, game: int, action: int, values: Array) -> i
 @inline
 def is_full(selfplay: SelfPlayState, actions: int) -> bool:
     record, totals = selfplay.record, selfplay.totals
-    return bool(totals.rows == len(record.game) or totals.options + actions > len(record.options))
+    return bool(totals.rows == len(record.game) or totals.legal + actions > len(record.legal))

@@ -9,9 +9,11 @@ import math
 import secrets
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import count
+
+import numpy as np
 
 from azero.evaluators import Evaluator
 from azero.jit import Array
@@ -19,7 +21,7 @@ from azero.jit.random import derive_seed
 from azero.parallel.threads import PATIENCE
 from azero.storage import group, prefixed
 
-from ..trajectories import Trajectories
+from ..trajectories import END, Trajectories
 from ..weights import WeightsVersion
 from .pools import WorkerPool
 from .worker import Task, TaskResult, Worker
@@ -77,11 +79,12 @@ class Scheduler:
         before = self._collected_at or self._start()
         results, staleness, lost = self._wait_for_results()
         self._collected_at, workers = time.perf_counter(), max(1, self._pool.size)
-        games = Trajectories.joined([result.finished for result in results])
+        games = Trajectories.joined([result.games for result in results])
         metrics = _speed_metrics(results, workers)
         self._task_seconds = metrics["speed/selfplay_seconds"]
         if games.games:
-            metrics["games/length"] = len(games.action) / games.games - 1
+            rows = np.isin(games.game, games.game[games.action == END]).sum().item()
+            metrics["games/length"] = rows / games.games - 1
         return games, metrics | {
             "workers/count": workers,
             "workers/busy": self._task_seconds / (self._collected_at - before),
@@ -115,8 +118,7 @@ class Scheduler:
     def restore(
         self, arrays: Mapping[str, Array], load: Callable[[Mapping[str, Array]], WeightsVersion]
     ) -> None:
-        while columns := group(f"unfinished/{len(self._unfinished)}", arrays):
-            self._unfinished.append(Trajectories(**columns))
+        self._unfinished.extend(unfinished_games(arrays))
         if previous := group("earlier", arrays):
             self._weights.append(load(previous))
 
@@ -136,7 +138,7 @@ class Scheduler:
         while len(self._running) < per_worker * self._pool.size:
             seed = derive_seed(self._seed, "self-play", self._iteration, next(self._task_numbers))
             unfinished = self._unfinished.popleft() if self._unfinished else self._no_games
-            task = Task(self._positions, self._time_limit, seed, unfinished)
+            task = Task(self._positions, self._time_limit, seed, unfinished, self._iteration < 1)
             future = self._pool.submit(self._worker, self._evaluator, task)
             self._running[future] = task, self._iteration
 
@@ -165,6 +167,14 @@ class Scheduler:
                     results.append(result)
                     most_stale = max(most_stale, staleness)
         return results, most_stale, lost
+
+
+def unfinished_games(arrays: Mapping[str, Array]) -> Iterator[Trajectories]:
+    """The games in progress of a saved run."""
+    for number in count():
+        if not (columns := group(f"unfinished/{number}", arrays)):
+            return
+        yield Trajectories.from_arrays(columns)
 
 
 def _speed_metrics(results: list[TaskResult], workers: int) -> dict[str, float]:

@@ -25,18 +25,18 @@ from azero.networks.modules import weights_of
 
 
 def export_graph(module: nn.Module, observation_shape: tuple[int, ...]) -> bytes | None:
-    """The module's graph without its weights, or None if it has no faithful one."""
-    twin = copy.deepcopy(module).cpu().eval()
+    """The module's graph without its weights, or None if no graph gives the module's outputs."""
+    trial = copy.deepcopy(module).cpu().eval()
     random = torch.Generator().manual_seed(0)
     observations = torch.rand(5, *observation_shape, generator=random)
     try:
-        graph = _kept_graph(twin, observations[:2])
-        # The graph must follow new weights, and a new batch size.
+        graph = _cached_graph(trial, observations[:2])
+        # Check the graph with other weights and another batch size than it was traced with.
         with torch.no_grad():
-            for parameter in twin.parameters():
+            for parameter in trial.parameters():
                 parameter.add_(torch.randn(parameter.shape, generator=random), alpha=0.01)
-            expected = twin(observations)
-        actual = OnnxEvaluator(with_weights(graph, weights_of(twin)))(observations.numpy())
+            expected = trial(observations)
+        actual = OnnxEvaluator(with_weights(graph, weights_of(trial)))(observations.numpy())
         for ours, theirs in zip(actual, expected, strict=True):
             if not np.allclose(ours, theirs.numpy(), rtol=1e-2, atol=1e-3):
                 raise ValueError("the exported graph gives different outputs")
@@ -49,8 +49,8 @@ def export_graph(module: nn.Module, observation_shape: tuple[int, ...]) -> bytes
     return graph
 
 
-def _kept_graph(module: nn.Module, example: torch.Tensor) -> bytes:
-    """Exporting takes seconds, so the graphs of our own towers are kept beside compiled code."""
+def _cached_graph(module: nn.Module, example: torch.Tensor) -> bytes:
+    """Exporting takes seconds, so the graphs of the built-in networks are cached on disk."""
     if type(module).__module__ != towers.__name__:
         return _traced_graph(module, example)
     code = [inspect.getsource(each) for each in (towers, sys.modules[__name__])]
@@ -92,7 +92,7 @@ def _stripped(model: onnx.ModelProto, weights: set[str]) -> bytes:
 
 @contextlib.contextmanager
 def _silence() -> Iterator[None]:
-    """The exporter reports on itself at length, through three channels."""
+    """Torch's exporter writes progress to the log, to warnings and to stderr."""
     disabled = logging.root.manager.disable
     logging.disable()
     try:
