@@ -22,7 +22,7 @@ def mean_and_margin(runs: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
 def amount(value: float, unit: str = "points") -> str:
     """An outcome with its sign, or points to about four digits."""
     if unit == "outcome":
-        return f"{value:+.3f}"
+        return f"{value:+z.3f}"
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 

@@ -213,6 +213,6 @@ def _at_each_budget(agent: AgentLike) -> list[AgentLike]:
         name, options = parse_spec(agent)
         factory = AGENTS.get(name.lower().replace("_", "-"))
         takes_sims = factory is not None and "sims" in defaults_of(factory)
-        if takes_sims and not {"sims", "seconds", "level"} & set(options):
+        if takes_sims and not {"sims", "seconds", "level", "depth"} & set(options):
             return [format_spec(name, {**options, "sims": sims}) for sims in SIMULATIONS]
     return [agent]

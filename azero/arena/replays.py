@@ -49,11 +49,18 @@ def _find_replays(
 
 
 def never_varies(played: Sequence[Played]) -> bool:
-    """Whether some opening was played twice from the same seats, and never in two ways."""
-    ways = defaultdict(set)
-    for setup, result in played:
-        ways[id(setup.start), setup.seating].add(result.actions)
-    return len(ways) < len(played) and all(len(each) == 1 for each in ways.values())
+    """Whether some opening was played twice from the same seats, and never in two ways.
+
+    Openings are matched both by identity and by position, because different moves may lead to one
+    position, and a game's `key` may be the same for different positions.
+    """
+    for opening_key in (id, position_key):
+        ways = defaultdict(set)
+        for setup, result in played:
+            ways[opening_key(setup.start), setup.seating].add(result.actions)
+        if len(ways) < len(played) and all(len(each) == 1 for each in ways.values()):
+            return True
+    return False
 
 
 def _is_accident(game: Played, share: float) -> bool:

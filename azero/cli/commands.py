@@ -226,7 +226,7 @@ def analyze(
     if tree and not isinstance(player, SearchAgent):
         raise azero.AzeroError(f"{player} keeps no tree; use az or mcts")
     result = analyze_game(found, player, seed)
-    output.show(result, json, lambda: results.analysis(found.position, result))
+    output.show(result, json, lambda: results.analysis(found, result))
     if isinstance(player, SearchAgent) and tree and not json and result.outcome is None:
         searched = player.tree()
         print(f"\nThe tree has {searched.size:,} nodes.\n{searched.format(tree)}")

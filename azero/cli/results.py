@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from azero.arena.worth import Worth
     from azero.experiments.findings import Findings
     from azero.game.check import CheckResult
-    from azero.game.position import Position
+    from azero.records import Record
 
 MOST_MOVES_SHOWN = 20
 
@@ -61,7 +61,7 @@ def _match_table(pair: "Pair", result: "Comparison") -> RenderableType:
         (pair.a, (pair.wins, pair.draws, pair.losses), a, pair.seconds_a),
         (pair.b, (pair.losses, pair.draws, pair.wins), b, pair.seconds_b),
     ):
-        text = estimate(*mean, result.unit) if _judges_by_mean(result) else f"{mean[0]:+.3f}"
+        text = estimate(*mean, result.unit) if _judges_by_mean(result) else f"{mean[0]:+z.3f}"
         rows.add_row(name, *map(str, counts), text, duration(seconds))
     return rows
 
@@ -70,7 +70,7 @@ def _match_summary(pair: "Pair", result: "Comparison") -> list[str]:
     lines = [
         f"Score {pair.score:.1%} (95% interval {pair.score_low:.1%} to {pair.score_high:.1%}; "
         f"par is {100 * result.par:.3g}%)",
-        f"Elo {pair.elo:+.0f} (95% interval {pair.elo_low:+.0f} to {pair.elo_high:+.0f})",
+        f"Elo {pair.elo:+z.0f} (95% interval {pair.elo_low:+z.0f} to {pair.elo_high:+z.0f})",
         f"{result.games} games, {pair.distinct_games} distinct",
     ]
     if _judges_by_mean(result):
@@ -126,8 +126,8 @@ def _verdict(pair: "Pair", result: "Comparison") -> str:
 def _ratings(result: "Comparison") -> RenderableType:
     rows = table("agent", "Elo", "95% interval")
     for each in sorted(result.ratings, key=lambda each: -each.elo):
-        interval = f"{each.low:+.0f} to {each.high:+.0f}"
-        rows.add_row(each.agent, f"{each.elo:+.0f}", "" if each is result.ratings[0] else interval)
+        interval = f"{each.low:+z.0f} to {each.high:+z.0f}"
+        rows.add_row(each.agent, f"{each.elo:+z.0f}", "" if each is result.ratings[0] else interval)
     return rows
 
 
@@ -217,9 +217,10 @@ def _spread_table(levels: Sequence["Level"], names: Sequence[str], unit: str) ->
     return rows
 
 
-def analysis(position: "Position", result: "GameAnalysis") -> RenderableType:
+def analysis(record: "Record", result: "GameAnalysis") -> RenderableType:
+    position = record.position
     mover = Text.assemble(board.mark(position.turn), " to move. ")
-    return Group(board.draw(position), "", game_analysis(result, mover))
+    return Group(board.draw(position, record.count), "", game_analysis(result, mover))
 
 
 def game_analysis(result: "GameAnalysis", lead: Text | str = "") -> RenderableType:
@@ -233,7 +234,7 @@ def thought(result: "Analysis", lead: Text | str = "") -> RenderableType:
         return board.result(result.outcome)
     summary = Text.assemble(
         lead,
-        f"Best: {result.best}, with a {'proven ' * result.proven}value of {result.value:+.2f} "
+        f"Best: {result.best}, with a {'proven ' * result.proven}value of {result.value:+z.2f} "
         f"({result.simulations:,} simulations, {duration(result.seconds)})",
     )
     line = [Text(f"Expected line: {' '.join(result.line)}")] if len(result.line) > 1 else []
@@ -245,7 +246,7 @@ def moves(result: "Analysis", most: int) -> RenderableType:
     rows = table("move", "prior", "visits", "value", "")
     ranked = sorted(result.moves, key=lambda m: (m.move != result.best, -m.visits, -m.prior))
     for move in ranked[:most]:
-        value = "" if move.value is None else f"{move.value:+.2f}"
+        value = "" if move.value is None else f"{move.value:+z.2f}"
         rows.add_row(
             move.move, f"{move.prior:.1%}", f"{move.visits:,}", value, "proven" * move.proven
         )

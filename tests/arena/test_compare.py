@@ -43,7 +43,7 @@ def test_a_scripted_winner_wins_from_either_seat_and_in_either_order(graph, node
     ahead, behind = match(game, best, worst, 9), match(game, worst, best, 9)
     assert (ahead.wins, ahead.draws, ahead.losses, ahead.score) == (9, 0, 0, 1)
     assert (behind.wins, behind.draws, behind.losses, behind.score) == (0, 0, 9, 0)
-    assert -math.inf < ahead.elo_low < ahead.elo < ahead.elo_high < math.inf
+    assert -math.inf < ahead.elo_low < 0 < ahead.elo < ahead.elo_high < math.inf  # one opening
     assert (behind.elo_low, behind.elo_high) == pytest.approx((-ahead.elo_high, -ahead.elo_low))
 
 
