@@ -1,6 +1,6 @@
 """How often the statistics of `compare` are right, in simulated matches whose truth is known.
 
-python benchmarks/intervals.py [scores] [sprt] [ratings] [worth]
+python benchmarks/intervals.py [scores] [points] [sprt] [ratings] [worth]
 """
 
 import itertools
@@ -17,6 +17,7 @@ from azero.arena.statistics import (
     Likelihood,
     Sample,
     critical_deviance,
+    estimate_mean,
     expected_score,
     score_interval,
 )
@@ -57,12 +58,31 @@ def scores(trials: int = 10_000, measured: int = 20) -> None:
     for games in (20, 40, 200):
         covered, widths = [], []
         for kind, score in itertools.product(KINDS, np.linspace(0.1, 0.9, 9).tolist()):
-            points = simulate(kind, score, trials * games // 2).reshape(trials, -1, 2)
-            covered.append(coverage(totals := points.sum(axis=2), score))
-            matches = map(Sample.independent, points[:measured].tolist())
+            results = simulate(kind, score, trials * games // 2).reshape(trials, -1, 2)
+            covered.append(coverage(totals := results.sum(axis=2), score))
+            matches = map(Sample.independent, results[:measured].tolist())
             low, high = np.array(list(map(score_interval, matches))).T
             widths.append(np.mean(high - low) / (Z_95 * totals.std() / math.sqrt(games / 2)))
         print(f"{games:>5} {min(covered):>16.1%} {np.mean(covered):>6.1%} {np.mean(widths):>7.2f}")
+
+
+def points(trials: int = 1000) -> None:
+    """Points have no bound, so a rare large score that no game showed can be missed."""
+    kinds = {
+        "normal": (RANDOM.standard_normal, 0),
+        "exponential": (RANDOM.standard_exponential, 1),
+        "log-normal": (lambda size: RANDOM.lognormal(size=size), math.exp(0.5)),
+        "jackpot 1 in 20": (
+            lambda size: RANDOM.random(size) + 50 * (RANDOM.random(size) < 0.05),
+            3,
+        ),
+    }
+    print("games  kind             coverage of mean points")
+    for games, (kind, (draw, mean)) in itertools.product((5, 20, 200), kinds.items()):
+        samples = map(Sample.independent, draw((trials, games, 1)).tolist())
+        found = (estimate_mean(sample, None) for sample in samples)
+        covered = [(e.low or 0) <= mean <= (e.high or 0) for e in found]
+        print(f"{games:>5}  {kind:<16} {np.mean(covered):>23.1%}")
 
 
 def endless(kind: str, score: float) -> Iterator[list[float]]:
@@ -88,11 +108,11 @@ def ratings(trials: int = 300) -> None:
     for games, kind in itertools.product((40, 200), KINDS):
         covered = []
         for _ in range(trials):
-            points = [
+            matches = [
                 Sample.independent(simulate(kind, expected_score(a - b), games // 2).tolist())
                 for a, b in itertools.combinations(elos, 2)
             ]
-            found = zip(rate_round_robin(len(elos), points), elos[1:], strict=True)
+            found = zip(rate_round_robin(len(elos), matches), elos[1:], strict=True)
             covered += [rating.low <= elo <= rating.high for rating, elo in found]
         print(f"{games:>5}  {kind:<12} {np.mean(covered):>19.1%}")
 
@@ -114,6 +134,6 @@ def worth(trials: int = 250) -> None:
 
 
 if __name__ == "__main__":
-    for part in (scores, sprt, ratings, worth):
+    for part in (scores, points, sprt, ratings, worth):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

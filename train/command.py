@@ -4,7 +4,7 @@ import errno
 import sys
 from typing import Any
 
-from azero.cli.output import command_line, duration
+from azero.console import command_line, duration
 from azero.errors import AzeroError
 
 from .api import train

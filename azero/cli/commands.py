@@ -87,6 +87,7 @@ def play(
         Path | None, Option(help="Save the game in this new file: .txt, or .sgf for Go.")
     ] = None,
     resume: Annotated[Path | None, Option(help="Go on from the end of this saved game.")] = None,
+    number: Number = 1,
     web: Annotated[bool, Option("--web", help="Play and study in the browser.")] = False,
     port: Annotated[int | None, Option(help="With --web: the port, or 0 for any.")] = None,
     browser: Annotated[bool, Option(help="With --web: open the page.")] = True,
@@ -103,7 +104,7 @@ def play(
         return
     from azero.cli.play import play_in_terminal
 
-    play_in_terminal(game, agent, level, seat, seed, record, resume)
+    play_in_terminal(game, agent, level, seat, seed, record, resume, number)
 
 
 @app.command()
@@ -142,9 +143,10 @@ def compare(
     json: Json = False,
 ) -> None:
     """Play agents against each other, and report Elo with an interval."""
+    from azero import console
     from azero.arena.comparison import DEFAULT_AGENTS
     from azero.arena.worth import MOST_SIMULATIONS
-    from azero.cli import output, results
+    from azero.cli import results
 
     options: dict[str, Any] = {
         "games": games,
@@ -159,13 +161,13 @@ def compare(
         if sprt or sprt_elo or len(agents or ()) > 1:
             raise azero.AzeroError("--worth takes one agent, and no --sprt")
         most = MOST_SIMULATIONS if most_sims is None else most_sims
-        with output.progress_bar("Playing") as options["on_progress"]:
+        with console.progress_bar("Playing") as options["on_progress"]:
             found = azero.worth(game, (agents or DEFAULT_AGENTS)[0], most_sims=most, **options)
-        output.show(found, json, lambda: results.worth(found))
+        console.print_result(found, json, lambda: results.worth(found))
         return
-    with output.progress_bar("Playing") as options["on_progress"]:
+    with console.progress_bar("Playing") as options["on_progress"]:
         result = azero.compare(game, agents or DEFAULT_AGENTS, sprt=sprt_elo or sprt, **options)
-    output.show(result, json, lambda: results.comparison(result))
+    console.print_result(result, json, lambda: results.comparison(result))
 
 
 @app.command()
@@ -183,9 +185,10 @@ def balance(
     json: Json = False,
 ) -> None:
     """Find how often each seat wins between equal agents."""
-    from azero.cli import output, results
+    from azero import console
+    from azero.cli import results
 
-    with output.progress_bar("Playing") as on_progress:
+    with console.progress_bar("Playing") as on_progress:
         result = azero.balance(
             game,
             agent,
@@ -196,7 +199,7 @@ def balance(
             device=device,
             on_progress=on_progress,
         )
-    output.show(result, json, lambda: results.balance(result))
+    console.print_result(result, json, lambda: results.balance(result))
 
 
 @app.command()
@@ -217,16 +220,17 @@ def analyze(
     json: Json = False,
 ) -> None:
     """Show what an agent thinks of a position."""
+    from azero import console
     from azero.agents.searching import SearchAgent
     from azero.arena.analysis import analyze_game, find_game
-    from azero.cli import output, results
+    from azero.cli import results
 
     found = find_game(game, moves, board, record, number, at)
     player = azero.load_agent(agent, found.position.game).seated(1)
     if tree and not isinstance(player, SearchAgent):
         raise azero.AzeroError(f"{player} keeps no tree; use az or mcts")
     result = analyze_game(found, player, seed)
-    output.show(result, json, lambda: results.analysis(found, result))
+    console.print_result(result, json, lambda: results.analysis(found, result))
     if isinstance(player, SearchAgent) and tree and not json and result.outcome is None:
         searched = player.tree()
         print(f"\nThe tree has {searched.size:,} nodes.\n{searched.format(tree)}")
@@ -243,9 +247,10 @@ def evaluate(
     json: Json = False,
 ) -> None:
     """Count an agent's mistakes on a file of solved positions."""
-    from azero.cli import output, results
+    from azero import console
+    from azero.cli import results
 
-    with output.progress_bar("Solving") as on_progress:
+    with console.progress_bar("Solving") as on_progress:
         result = azero.evaluate(
             game,
             positions,
@@ -255,7 +260,7 @@ def evaluate(
             device=device,
             on_progress=on_progress,
         )
-    output.show(result, json, lambda: results.evaluation(result))
+    console.print_result(result, json, lambda: results.evaluation(result))
 
 
 @app.command()
@@ -266,10 +271,11 @@ def check(
     json: Json = False,
 ) -> None:
     """Test a game's rules against the game contract."""
-    from azero.cli import output, results
+    from azero import console
+    from azero.cli import results
 
     result = azero.check(game, perft=perft, seed=seed)
-    output.show(result, json, lambda: results.check(result))
+    console.print_result(result, json, lambda: results.check(result))
     raise typer.Exit(0 if result.ok else 1)
 
 
@@ -313,10 +319,11 @@ def experiment(
     json: Json = False,
 ) -> None:
     """Run a textbook experiment: print a table, and write a figure and its data."""
-    from azero.cli import output, results
+    from azero import console
+    from azero.cli import results
 
     result = azero.experiment(name, out=out, seed=seed, runs=runs)
-    output.show(result, json, lambda: results.experiment(result))
+    console.print_result(result, json, lambda: results.experiment(result))
 
 
 @app.command()
@@ -327,7 +334,7 @@ def new(
     ] = "four",
 ) -> None:
     """Write a short game, to change into your own."""
-    from azero.cli.output import command_line
+    from azero.console import command_line
 
     path = str(azero.new_game(file, like))
     print(f"Wrote {path}. Change its rules into yours, then:\n")
@@ -338,6 +345,7 @@ def new(
 @app.command("list")
 def list_all() -> None:
     """List the games and the agents, with their options."""
-    from azero.cli import catalogue, output
+    from azero import console
+    from azero.cli import catalogue
 
-    output.console().print(catalogue.catalogue())
+    console.make_console().print(catalogue.catalogue())

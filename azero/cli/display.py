@@ -6,13 +6,14 @@ from typing import Any
 from rich.console import RenderableType
 from rich.text import Text
 
+from azero import console
 from azero.agents.base import Analysis
 from azero.arena.analysis import GameAnalysis
 from azero.arena.balance import Balance
 from azero.arena.comparison import Comparison
 from azero.arena.mistakes import Evaluation
 from azero.arena.worth import Worth
-from azero.cli import board, output, results
+from azero.cli import board, results
 from azero.experiments.findings import Findings
 from azero.game.check import CheckResult
 from azero.game.position import Position
@@ -34,4 +35,4 @@ def show(*things: object) -> None:
     """Print positions and results for people to read. Anything else is printed as it is."""
     for thing in things:
         render = _RENDERERS.get(type(thing))
-        output.console().print(render(thing) if render else Text(str(thing)))
+        console.make_console().print(render(thing) if render else Text(str(thing)))

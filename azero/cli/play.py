@@ -10,11 +10,11 @@ from pathlib import Path
 
 from rich.text import Text
 
-from azero import scoring
+from azero import console, scoring
 from azero.agent_registry import load_agent
 from azero.agents.base import Agent, Analysis
 from azero.agents.levels import DEFAULT_LEVEL, opponent_for, require_seating
-from azero.cli import board, output, results
+from azero.cli import board, results
 from azero.errors import RESIGNED, AzeroError, Forfeit
 from azero.files import write_atomically, write_new
 from azero.game.contract import CHANCE, OVER
@@ -63,7 +63,7 @@ class TerminalGame:
             "you" if each == seat else str(self._opponent) for each in range(self._game.seats)
         )
         self._teams = self._game.seat_teams or range(self._game.seats)
-        self._console, self._start, self._record = output.console(), start, start
+        self._console, self._start, self._record = console.make_console(), start, start
         if not start.position.is_over:  # it goes on, even if a player had resigned it
             self._record = replace(start, players=self._players, forfeit=None, result="", dead=None)
 

@@ -7,8 +7,8 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from azero.cli import board
-from azero.cli.output import duration, table
 from azero.confidence import amount, estimate
+from azero.console import duration, table
 from azero.game.contract import MARKS
 
 if TYPE_CHECKING:

@@ -172,7 +172,10 @@ def prioritized_sweeping(
     rows = [
         [
             size,
-            *map(round, summarised(even[:, n]) + summarised(swept[:, n])),
+            *(
+                cell if isinstance(cell, str) else round(cell)
+                for cell in summarised(even[:, n]) + summarised(swept[:, n])
+            ),
             round(even[:, n].mean() / swept[:, n].mean(), 1),
         ]
         for n, size in enumerate(sizes)

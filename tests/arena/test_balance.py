@@ -71,3 +71,11 @@ def test_games_that_are_cut_off_are_counted(graph):
 
 def test_a_network_does_not_repeat_one_game():
     assert azero.balance("connect4", "az:sims=50", games=40).levels[0].distinct_games > 20
+
+
+def test_every_game_is_saved_and_reads_back(cli, tmp_path):
+    words = "balance", "pig:target=10", "--agent", "random", "--games", 12, "--record", tmp_path
+    (level,) = json.loads(cli(*words, "--json").out)["levels"]
+    ends = [azero.read_record(path, "pig").position for path in tmp_path.iterdir()]
+    assert len(ends) == 12
+    assert sum(end.outcome == (1, -1) for end in ends) == level["wins"][0]["games"]

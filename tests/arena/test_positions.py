@@ -59,6 +59,10 @@ def test_files_as_people_save_them(evaluate, text):
         ("moves\tgood\n1212121\t1\n", "the game is over"),
         ("moves\tgood\n44\n", "good is empty"),
         ("moves,good\n44,3,4\n", "more columns"),
+        ("moves,good,group\n12,2,7\n", "line 2: '7' is a legal move"),
+        ("moves;good;note\n1;4;easy\n12;2;7\n", "line 3: '7' is a legal move"),
+        ("moves,good,group\n1,2,3\n", "separate moves by spaces"),
+        ("moves\tgood\tmoves\n1\t2\t3\n", "two columns called moves"),
         ("moves\tgood\n5.51224E+12\t2\n", "spreadsheet"),
         ('moves\tgood\n"44\t2\n', "line 2"),
     ],
@@ -66,6 +70,11 @@ def test_files_as_people_save_them(evaluate, text):
 def test_bad_files_name_the_line_and_the_cause(evaluate, text, message):
     with pytest.raises(azero.AzeroError, match=message):
         evaluate(text)
+
+
+@pytest.mark.parametrize("text", ["moves\tgood\tgroup\n12\t2\t7\n", "moves,good,group\n12,2 3,7\n"])
+def test_a_group_may_be_named_like_a_move_where_that_is_clear(evaluate, text):
+    assert list(evaluate(text).groups) == ["7"]
 
 
 def test_another_encoding_is_named(evaluate):

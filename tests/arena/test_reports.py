@@ -1,6 +1,7 @@
 import json
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
 import azero
@@ -70,3 +71,20 @@ def test_a_mistake_is_refused_before_any_game(words, cause, cli, tmp_path, monke
     assert (done.status, done.err.count("\n")) == (2, 1)
     assert cause in done.err
     assert [path.read_bytes() for path in tmp_path.rglob("*.*")] == [b"mine"]
+
+
+def test_arguments_as_programs_pass_them(tictactoe):
+    agents = iter(["random", "random"])
+    assert azero.compare(tictactoe, agents, games=1e1, seed=None, workers=1.0).games == 10
+    assert azero.balance(tictactoe, "random", games=np.int64(3), seed=None).games == 3
+    assert azero.analyze(tictactoe, "random", moves=("a1", "b2"), seed=None).best
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [{"games": 2.5}, {"games": "many"}, {"seed": 0.5}, {"sprt": 50}, {"record": 1}, {"workers": 0}],
+    ids=str,
+)
+def test_a_bad_argument_is_named(tictactoe, wrong):
+    with pytest.raises(azero.AzeroError, match=next(iter(wrong))):
+        azero.compare(tictactoe, ["random", "random"], **wrong)

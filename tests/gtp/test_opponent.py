@@ -5,7 +5,7 @@ import pytest
 
 import azero
 from azero import AzeroError, Position
-from azero.cli.output import command_line
+from azero.console import command_line
 
 FAKE = command_line(sys.executable, str(Path(__file__).with_name("fake_engine.py")))
 

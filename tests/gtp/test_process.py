@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from azero.cli.output import command_line
+from azero.console import command_line
 from azero.gtp.process import EngineProcess
 
 AZERO = [sys.executable, "-m", "azero", "gtp", "go"]

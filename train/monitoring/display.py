@@ -8,7 +8,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
-from azero.cli.output import console, duration
+from azero.console import duration, make_console
 
 from .report import PAR, STRENGTH, Report, opponent_of
 
@@ -20,7 +20,7 @@ class Display:
     """Redraws itself on a terminal. Elsewhere it prints a line now and then."""
 
     def __init__(self) -> None:
-        self._console = console(stderr=True)
+        self._console = make_console(stderr=True)
         self._live = Live(console=self._console, auto_refresh=False, redirect_stdout=False)
         self._history: dict[str, list[float]] = defaultdict(list)
         self._lines = -1

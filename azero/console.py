@@ -1,4 +1,4 @@
-"""Where output goes: results to standard output, progress to standard error."""
+"""Writing to the terminal: results go to standard output, and progress to standard error."""
 
 import contextlib
 import dataclasses
@@ -13,7 +13,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 
 
-def console(stderr: bool = False) -> Console:
+def make_console(stderr: bool = False) -> Console:
     """A console on which users' text stays text, and a file or pipe gets whole lines."""
     made = Console(stderr=stderr, markup=False, emoji=False, highlight=False, force_jupyter=False)
     if not made.is_terminal:
@@ -21,11 +21,11 @@ def console(stderr: bool = False) -> Console:
     return made
 
 
-def show(result: Any, as_json: bool, render: Callable[[], RenderableType]) -> None:
+def print_result(result: Any, as_json: bool, render: Callable[[], RenderableType]) -> None:
     if as_json:
         print(json.dumps(dataclasses.asdict(result), indent=2))
     else:
-        console().print(render())
+        make_console().print(render())
 
 
 def table(*headers: str, left: int = 1) -> Table:
@@ -39,7 +39,7 @@ def table(*headers: str, left: int = 1) -> Table:
 @contextlib.contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
     """A function to call with the work done and the total. It draws only on a terminal."""
-    errors = console(stderr=True)
+    errors = make_console(stderr=True)
     if not errors.is_terminal:
         yield lambda done, total: None
         return
