@@ -11,6 +11,7 @@ from azero.baselines.monte_carlo import every_visit, flat_rollouts
 from azero.baselines.random import RandomAgent
 from azero.errors import AzeroError, unknown
 from azero.evaluators import Evaluator
+from azero.game.check import require_sound
 from azero.game.contract import Game
 from azero.game.registry import load_game
 from azero.gtp.opponent import OutsideEngine
@@ -41,6 +42,7 @@ def load_agent(agent: AgentLike, game: str | Game[Any], device: str = "cpu") -> 
         from azero.evaluators.torch import find_device  # slow to import
 
         device = find_device(device).type
+    require_sound(game := load_game(game))
     if isinstance(agent, Agent):
         return agent
     if isinstance(agent, str):
@@ -48,9 +50,9 @@ def load_agent(agent: AgentLike, game: str | Game[Any], device: str = "cpu") -> 
         if (factory := AGENTS.get(name := name.lower().replace("_", "-"))) is None:
             raise unknown("agent", name, AGENTS)
         placed = {"device": device} | options if factory is AlphaZero else options
-        loaded = factory(load_game(game), **convert_options(name, factory, placed))
+        loaded = factory(game, **convert_options(name, factory, placed))
         loaded.name = format_spec(name, options)
         return loaded
     if callable(agent) and not isinstance(agent, type):
-        return AlphaZero(load_game(game), agent)
+        return AlphaZero(game, agent)
     raise AzeroError(f"{agent!r} is not an agent; give a spec, an Agent object or an evaluator")

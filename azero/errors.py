@@ -3,7 +3,9 @@
 import difflib
 import functools
 import logging
+import math
 from collections.abc import Iterable
+from numbers import Real
 
 
 class AzeroError(Exception):
@@ -52,10 +54,22 @@ def unknown(kind: str, name: str, valid: Iterable[str]) -> AzeroError:
 
 def require_range(name: str, value: float, least: float, most: float) -> None:
     """Refuse a setting that is out of range, or NaN."""
-    if not least <= value <= most:
+    try:
+        is_in_range = least <= value <= most
+    except (TypeError, ValueError):
+        raise AzeroError(f"{name} must be a number, not {value!r}") from None
+    if not is_in_range:
         error = OutOfRange(f"{name} must be from {least:,} to {most:,}, not {value}")
         error.least, error.most = least, most
         raise error
+
+
+def whole_number(name: str, value: object, least: int, most: int) -> int:
+    """`value` as an `int`, if it is a whole number in the range. It may be written as `1e3`."""
+    if not isinstance(value, Real) or value % 1 != 0:
+        raise AzeroError(f"{name} must be a whole number, not {value!r}")
+    require_range(name, number := math.floor(value), least, most)
+    return number
 
 
 def summary(error: BaseException) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from azero.errors import AzeroError
 from azero.files import user_path
-from azero.game.check import require_sound
+from azero.game.check import require_trainable
 from azero.game.contract import Game
 from azero.game.probe import Probe
 from azero.game.registry import load_game
@@ -105,7 +105,7 @@ def train(
 def _probe_if_trainable(game: Game[Any]) -> Probe:
     if game.actions > MAX_TRAINING_ACTIONS:
         raise AzeroError(f"training takes games of up to {MAX_TRAINING_ACTIONS:,} actions")
-    require_sound(game)
+    require_trainable(game)
     probe = Probe(game)
     if not probe.choices:
         raise AzeroError(f"no seat ever has a move in {game.spec}, so there is nothing to learn")

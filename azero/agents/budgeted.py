@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self
 
 from azero.agents.base import Agent
 from azero.errors import OtherGame
+from azero.game.check import require_sound
 from azero.game.contract import Game
 from azero.game.identity import Identity
 from azero.game.position import Position
@@ -23,6 +24,7 @@ class BudgetedAgent(Agent):
     """The names of the attributes that hold the arrays."""
 
     def __init__(self, game: Game[Any], budget: Budget) -> None:
+        require_sound(game)
         self.game, self.budget = game, budget
         self._checked_game = game
         """The last game object that was found to have the same rules."""

@@ -23,7 +23,7 @@ from azero.game.position import Position
 from azero.game.slots import FIRST_FREE, States
 from azero.game.slots.store import StateStore
 from azero.jit import Array, Record, inline, kernel, precompile
-from azero.jit.calls import call_python
+from azero.jit.internals import call_python
 from azero.parallel.threads import stop_if_abandoned
 from azero.search.settings import MAX_SIMULATIONS, Budget, Seconds, Simulations
 

@@ -4,6 +4,7 @@ import random
 from typing import Any
 
 from azero.agents.base import Agent, resolve_seed
+from azero.game.check import require_sound
 from azero.game.contract import Game
 from azero.game.position import Position
 
@@ -16,7 +17,7 @@ class RandomAgent(Agent):
     is_deterministic = False
 
     def __init__(self, game: Game[Any], /) -> None:
-        pass
+        require_sound(game)
 
     def choose(self, position: Position, seed: int | None = 0) -> int:
         position.require_choice()

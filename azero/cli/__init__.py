@@ -10,7 +10,7 @@ from typing import NoReturn
 from typer import TyperException
 
 from azero.cli.commands import app
-from azero.errors import AzeroError
+from azero.errors import AzeroError, RulesError
 
 MISTAKE, INTERRUPTED = 2, 130
 PIPE_CLOSED = 1  # as Typer and Rich have it, where they notice first
@@ -23,7 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):  # a stray byte or letter must not end a game
             stream.reconfigure(errors="replace")
     try:
-        with _checking_the_rules(arguments), _hearing_ctrl_c():
+        with _naming_the_rule(), _hearing_ctrl_c():
             status = app(list(arguments) or ["--help"], prog_name="azero", standalone_mode=False)
         sys.stdout.flush()
     except AzeroError as error:
@@ -43,18 +43,17 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
 
 @contextlib.contextmanager
-def _checking_the_rules(arguments: Sequence[str]) -> Iterator[None]:
-    """A user's rules may fail far from their fault, which the checker can often name."""
+def _naming_the_rule() -> Iterator[None]:
+    """An exception in a user's rule becomes one line, with the rule's name and its line."""
     try:
         yield
-    except (AzeroError, TyperException, OSError, MemoryError):
+    except (AzeroError, TyperException, MemoryError):
         raise
-    except Exception:
-        from azero.game.check import require_sound
-        from azero.game.registry import load_game
+    except Exception as error:
+        from azero.game.check import failure_of_rule
 
-        if ".py" in (spec := "".join(arguments[1:2])):
-            require_sound(load_game(spec))
+        if failure := failure_of_rule(error):
+            raise RulesError(failure) from error
         raise
 
 

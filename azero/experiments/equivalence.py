@@ -9,6 +9,7 @@ from pydantic import Field
 from azero.baselines.reference import GameModel, Stream
 from azero.errors import AzeroError
 from azero.experiments.findings import Findings, milestones, seeds, summarised
+from azero.game.check import require_sound
 from azero.game.contract import Game
 from azero.game.position import Position
 from azero.game.probe import Probe
@@ -82,6 +83,7 @@ def equivalence(
 ) -> Findings:
     """The tree beside a table keyed by path or by state; and first visits beside every visit."""
     loaded, runs, counts = load_game(game), runs or 10, milestones(sims, 14)
+    require_sound(loaded)
     if Probe(loaded).has_chance:
         raise AzeroError(
             "the tree and the table treat chance differently; choose a game without it"

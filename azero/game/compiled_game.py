@@ -10,7 +10,7 @@ from numba import types
 from numba.extending import is_jitted
 
 from azero.errors import RulesError
-from azero.game.contract import MAX_SEATS, Game
+from azero.game.contract import Game, is_built_in
 from azero.jit import Array, checked
 from azero.jit.internals import NumbaError, address_of
 
@@ -68,11 +68,6 @@ _REMEDIES = {
 }
 
 
-def is_built_in(game: Game[Any]) -> bool:
-    """Whether azero wrote all of a game's rules, so that they need no checks as they run."""
-    return type(game).__module__.startswith(("azero.games.", "azero.game.openspiel"))
-
-
 class CompiledGame(Game[Array]):
     """A game whose state is a small, flat array of a fixed length, of any numeric type."""
 
@@ -117,7 +112,7 @@ class CompiledGame(Game[Array]):
         return int(self._call("to_move", state))
 
     def legal(self, state: Array) -> list[int]:
-        actions = np.empty(self.actions, np.int32)
+        actions = np.zeros(self.actions, np.int32)
         count = self._call("legal", state, actions)
         if not 0 <= count <= self.actions:
             raise RulesError(f"legal returned {count}; it must return the number of actions")
@@ -129,9 +124,9 @@ class CompiledGame(Game[Array]):
         return following
 
     def outcome(self, state: Array) -> list[float]:
-        values = np.zeros(MAX_SEATS)
-        self._call("outcome", state, values[: self.seats])
-        return list(values[: self.seats].tolist())
+        values = np.zeros(self.seats)
+        self._call("outcome", state, values)
+        return list(values.tolist())
 
     def observe(self, state: Array) -> Array:
         observation = np.zeros(self.observation_shape, np.float32)

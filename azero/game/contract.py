@@ -5,13 +5,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from azero.errors import AzeroError
 from azero.game.grid import Grid, Symmetry
+from azero.game.watchdog import watch
+from azero.jit.faults import is_own_module
 from azero.specs import format_spec
 
 State = TypeVar("State")
@@ -26,6 +28,7 @@ EMPTY = -1
 MAX_SEATS = 8
 MAX_ACTIONS = 1_000_000
 MAX_MOVES = 1_000_000
+MAX_INPUTS = 10_000_000
 MAX_KOMI = 10**9
 """More would decide no game differently."""
 BEST, WORST = 1.0, -1.0
@@ -106,6 +109,10 @@ class Game(ABC, Generic[State]):
     """The user's file that defines the game."""
     options: Mapping[str, object] = MappingProxyType({})
     """The parameters that differ from their defaults. `load_game` sets these three."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        watch(cls)
 
     @abstractmethod
     def initial(self) -> State:
@@ -269,6 +276,11 @@ class Sizes(NamedTuple):
     def cells(self) -> int:
         """In one plane of the observation."""
         return math.prod(self.observation_shape[1:])
+
+
+def is_built_in(game: Game[State]) -> bool:
+    """Whether azero wrote all of a game's rules, so that they need no checks."""
+    return is_own_module(game.factory.__module__)
 
 
 def owned_cells(game: Game[State]) -> int:

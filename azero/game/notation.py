@@ -1,30 +1,48 @@
 """Reading moves as people write them."""
 
 import re
-from typing import TYPE_CHECKING
+from typing import Any, Protocol, TypeVar
 
 from azero.errors import AzeroError
-
-if TYPE_CHECKING:
-    from azero.game.position import Position
+from azero.game.contract import Game
 
 _SEPARATORS = re.compile(r"[\s,;]*")
 _WORD = re.compile(r"[^\s,;]+")
 _NUMBER = re.compile(r"[1-9][0-9]*")
 _JOINT = re.compile(r"(?<=\d)[-\s]+(?=[a-z])")
 LONGEST_WORD = 20
-"""So much of a word is looked up, or quoted in an error."""
+"""At most this many letters of a word are remembered, or quoted in an error."""
 MOST_LISTED = 30
 
 
+class Playable(Protocol):
+    """What reading moves needs of a `Position`."""
+
+    game: Game[Any]
+    ply: int
+
+    @property
+    def legal(self) -> tuple[int, ...]: ...
+    @property
+    def is_over(self) -> bool: ...
+    @property
+    def must_pass(self) -> bool: ...
+    def allows(self, action: int) -> bool: ...
+    def name(self, action: int) -> str: ...
+    def play(self, action: int) -> Any: ...
+
+
+P = TypeVar("P", bound=Playable)
+
+
 class MoveReader:
-    """All the positions that follow from one start share a reader."""
+    """Turns the names of moves into actions. The positions of one game share a reader."""
 
     def __init__(self) -> None:
         self._last_named: dict[str, int] = {}
         """The action that each word last named. Trying it first saves naming all the others."""
 
-    def parse(self, position: "Position", move: str) -> int:
+    def parse(self, position: Playable, move: str) -> int:
         action, length = self._read(position, move := move.strip(), 0)
         if action is None or length < len(move):
             action = _read_loosely(position, move)
@@ -32,7 +50,7 @@ class MoveReader:
             raise _refusal(position, move)
         return action
 
-    def follow(self, position: "Position", moves: str) -> "Position":
+    def follow(self, position: P, moves: str) -> P:
         start = 0
         while (start := _SEPARATORS.match(moves, start).end()) < len(moves):  # type: ignore[union-attr]
             action, length = self._read(position, moves, start)
@@ -44,7 +62,7 @@ class MoveReader:
             position, start = position.play(action), start + length
         return position
 
-    def _read(self, position: "Position", text: str, start: int) -> tuple[int | None, int]:
+    def _read(self, position: Playable, text: str, start: int) -> tuple[int | None, int]:
         """The action with the longest name that stands at `start`, and the length of that name."""
         found = _WORD.match(text, start, start + LONGEST_WORD + 1)
         action = self._last_named.get(word := found[0] if found else "")
@@ -58,16 +76,16 @@ class MoveReader:
         return action, length
 
 
-def list_moves(position: "Position") -> str:
+def list_moves(position: Playable) -> str:
     names = " ".join(map(position.name, position.legal[:MOST_LISTED]))
     return names + " ..." * (len(position.legal) > MOST_LISTED)
 
 
-def where(position: "Position") -> str:
+def where(position: Playable) -> str:
     return f"after move {position.ply}" if position.ply else "at the start"
 
 
-def _longest_name(position: "Position", text: str, start: int) -> tuple[int | None, int]:
+def _longest_name(position: Playable, text: str, start: int) -> tuple[int | None, int]:
     """Case counts only between names that nothing else tells apart, as bxc3 and Bxc3 in chess."""
     best, best_rank = None, (0, False)
     for action in position.legal:
@@ -78,20 +96,20 @@ def _longest_name(position: "Position", text: str, start: int) -> tuple[int | No
     return best, best_rank[0]
 
 
-def _splits_a_number(position: "Position", text: str, length: int) -> bool:
+def _splits_a_number(position: Playable, text: str, length: int) -> bool:
     """An illegal 12 must not be taken for 1 and then 2."""
     is_longer = len(text) > length and _NUMBER.fullmatch(text) is not None
     return is_longer and int(text) <= position.game.actions
 
 
-def _read_loosely(position: "Position", move: str) -> int | None:
+def _read_loosely(position: Playable, move: str) -> int | None:
     """The one action that `move` names, if a2a3, a2-a3 and a2 a3 are all the same."""
     bare = _JOINT.sub("", move.lower())
     alike = [a for a in position.legal if _JOINT.sub("", position.name(a).lower()) == bare]
     return alike[0] if len(alike) == 1 else None
 
 
-def _refusal(position: "Position", move: str) -> AzeroError:
+def _refusal(position: Playable, move: str) -> AzeroError:
     if position.is_over:
         return AzeroError(f"cannot play {move!r}: the game is over {where(position)}")
     return AzeroError(

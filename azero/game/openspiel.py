@@ -1,8 +1,10 @@
 """OpenSpiel's sequential games of perfect information, under our game contract."""
 
+import contextlib
 import importlib
 import random
 import re
+import threading
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -31,16 +33,15 @@ class OpenSpielGame(Game[Any]):
         kinds = {kind.short_name: kind for kind in pyspiel.registered_games()}
         if name not in kinds:
             raise unknown("OpenSpiel game", name, kinds)
-        self.options = _parameters(name, kinds[name], parse_spec(f"{name}:{rest}")[1])
+        given = _parameters(name, kinds[name], parse_spec(f"{name}:{rest}")[1])
+        self.options = given
         try:
-            self._game = game = pyspiel.load_game(name, self.options)
+            self._game = game = pyspiel.load_game(name, given)
+            self.options = _without_defaults(pyspiel, kinds[name], given)
             if reason := _why_unplayable(game):
                 raise AzeroError(f"{self.spec} cannot be played here: {reason}")
             self._lowest, self._highest = game.min_utility(), game.max_utility()
             shape = tuple(game.observation_tensor_shape())
-            self._observer = importlib.import_module(
-                "open_spiel.python.observation"
-            ).make_observation(game)
             game.new_initial_state()
         except RuntimeError as error:
             raise AzeroError(f"OpenSpiel refuses {self.spec}: {summary(error)}") from error
@@ -54,7 +55,10 @@ class OpenSpielGame(Game[Any]):
         self._blanks = np.zeros((self.seats, *self.observation_shape), np.float32)
         for seat in range(self.seats):
             self._blanks[seat, shape[0] + seat] = 1
+        self._of_thread = threading.local()
+        """Each thread's own `observer`, which holds the last observation that it made."""
         self._named: tuple[Any, dict[int, str]] = (None, {})
+        """The last state whose actions were named, and their names."""
 
     def __reduce__(self) -> tuple[object, ...]:
         return OpenSpielGame, (self.spec.partition(":")[2],)
@@ -78,16 +82,19 @@ class OpenSpielGame(Game[Any]):
         return state.child(action)
 
     def outcome(self, state: Any) -> list[float]:
-        """The returns, with the game's own range stretched to ours."""
+        """OpenSpiel's returns, scaled from the game's own range to that from -1 to 1."""
         span = (self._highest - self._lowest) or 1
         stretched = (2 * (value - self._lowest) / span - 1 for value in state.returns())
         return [min(max(value, WORST), BEST) for value in stretched]
 
     def observe(self, state: Any) -> Array:
         seat = state.current_player()
-        self._observer.set_from(state, seat)
+        if (observer := getattr(self._of_thread, "observer", None)) is None:
+            module = importlib.import_module("open_spiel.python.observation")
+            observer = self._of_thread.observer = module.make_observation(self._game)
+        observer.set_from(state, seat)
         observation: Array = self._blanks[seat].copy()
-        observation.ravel()[: self._shown] = self._observer.tensor
+        observation.ravel()[: self._shown] = observer.tensor
         return observation
 
     def chances(self, state: Any) -> list[float]:
@@ -95,7 +102,7 @@ class OpenSpielGame(Game[Any]):
         return [probabilities[action] for action in state.legal_actions()]
 
     def playout(self, state: Any, seed: int) -> Any:
-        """On one copy of the state, in place of a copy for each move."""
+        """It changes one copy of the state, where `play` makes a copy for each move."""
         state, rng = state.clone(), random.Random(seed)
         while actions := state.legal_actions():
             if state.is_chance_node():
@@ -106,14 +113,13 @@ class OpenSpielGame(Game[Any]):
 
     def action_name(self, state: Any, action: int) -> str:
         """OpenSpiel's name as one word, with the action's number if the name is not unique."""
-        if self._named[0] is not state:
+        named_state, names = self._named  # read once, since another thread may replace it
+        if named_state is not state:
             words = {a: _one_word(state.action_to_string(a)) for a in state.legal_actions()}
             uses = Counter(words.values())
-            self._named = (
-                state,
-                {a: w if w and uses[w] == 1 else f"{w}@{a}" for a, w in words.items()},
-            )
-        return self._named[1][action]
+            names = {a: w if w and uses[w] == 1 else f"{w}@{a}" for a, w in words.items()}
+            self._named = state, names
+        return names[action]
 
     def describe(self, state: Any) -> str:
         return str(state).rstrip()
@@ -124,16 +130,30 @@ def _one_word(name: str) -> str:
 
 
 def _parameters(name: str, kind: Any, text: dict[str, str]) -> dict[str, Any]:
-    """The parameters that differ from their defaults, in the types of those."""
+    """The parameters, converted from text to the types of their defaults."""
     defaults = {key.lower(): (key, value) for key, value in kind.parameter_specification.items()}
     parameters = {}
     for written, value in sorted(text.items()):
         if written not in defaults:
             raise unknown(f"option of {name}", written, defaults)
         key, default = defaults[written]
-        if (converted := convert_text(f"{name},{key}", type(default), value)) != default:
-            parameters[key] = converted
+        parameters[key] = convert_text(f"{name},{key}", type(default), value)
     return parameters
+
+
+def _without_defaults(pyspiel: Any, kind: Any, given: dict[str, Any]) -> dict[str, Any]:
+    """Leave out each parameter that makes no difference, so that one game has one spec.
+
+    The listed default does not always apply: that of Hex's `num_rows` follows `board_size`.
+    """
+    kept, in_effect = dict(given), pyspiel.load_game(kind.short_name, given).get_parameters()
+    for key, value in given.items():
+        if value == kind.parameter_specification[key]:
+            others = {other: kept[other] for other in kept if other != key}
+            with contextlib.suppress(RuntimeError):
+                if pyspiel.load_game(kind.short_name, others).get_parameters() == in_effect:
+                    kept = others
+    return kept
 
 
 def _why_unplayable(game: Any) -> str | None:

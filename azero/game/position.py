@@ -1,14 +1,18 @@
-"""A point in a real game: a state, and the way that led to it."""
+"""A position in a real game: a state, and the moves that led to it."""
 
 import random
 import re
+import reprlib
 from collections.abc import Iterable, Iterator, Sequence
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 
 from azero.errors import AzeroError, RulesError
-from azero.game.contract import CHANCE, EMPTY, MARKS, OVER, PASS, Game
+from azero.game.compiled_game import CompiledGame
+from azero.game.contract import CHANCE, EMPTY, MARKS, OVER, PASS, Game, is_built_in
+from azero.game.guards import valid_actions, valid_chances, valid_outcome, valid_seat
 from azero.game.notation import MoveReader, list_moves, where
 from azero.game.registry import load_game
 
@@ -16,8 +20,8 @@ from azero.game.registry import load_game
 class Position:
     """An immutable position. `Position(game)` is the start, and `play` gives the next one.
 
-    Unlike a bare state it knows its history, so it obeys `max_moves` and `forbids`, and it
-    refuses illegal actions.
+    Unlike a bare state it knows its history, so it obeys `max_moves` and `forbids`. It refuses
+    illegal actions, and checks what the rules of a user's game return.
     """
 
     def __init__(
@@ -27,24 +31,31 @@ class Position:
         previous: "Position | None" = None,
         action: int | None = None,
     ) -> None:
-        self.game = game = load_game(game) if isinstance(game, (str, type)) else game
+        self.game: Game[Any] = previous.game if previous else load_game(game)
+        game = self.game
         self.is_start = state is None and previous is None
+        if not (previous or self.is_start):
+            _require_state(game, state)
         self.state = game.initial() if self.is_start else state
         self.previous = previous
         """The position before this one, which undoes a move."""
         self.action = action
         """The action that led here; None at the start, or where the board was set up."""
         self.ply: int = previous.ply + 1 if previous else 0
-        self.seat = OVER if self.ply >= game.max_moves else game.to_move(self.state)
+        self._is_guarded: bool = previous._is_guarded if previous else not is_built_in(game)
+        self.seat = OVER
         """The seat to move, or `CHANCE` or `OVER`."""
+        if self.ply < game.max_moves:
+            state = self.state
+            self.seat = valid_seat(game, state) if self._is_guarded else game.to_move(state)
         self.turn: int = self.seat
         """The seat to move; where there is none, the one after the last seat that moved."""
         if self.seat < 0:
             self.turn = (previous.turn + (previous.seat >= 0)) % game.seats if previous else 0
         self.has_history: bool = previous.has_history if previous else game.defines("forbids")
         """Whether the rules look at earlier positions."""
-        # Worked out on first use. `cached_property` would make threads queue for one lock.
-        self._offered: tuple[int, ...] | None = None
+        # Computed on first use. `cached_property` would make all threads wait for one lock.
+        self._listed: tuple[int, ...] | None = None
         self._legal: tuple[int, ...] | None = None
         self._history: Any = None
         self._reader: MoveReader = previous._reader if previous else MoveReader()
@@ -55,6 +66,8 @@ class Position:
         game = load_game(game)
         if game.grid is None:
             raise AzeroError(f"{game.spec} has no board to set up; give the moves instead")
+        if not isinstance(text, str):
+            raise AzeroError(f"a board must be given as text, not as {text!r}")
         seats = {mark: seat for seat, mark in enumerate(MARKS[: game.seats])}
         holders = {**seats, "-": EMPTY, ".": EMPTY}
         marks = re.sub(r"[\s/|,;]", "", text).upper()
@@ -74,7 +87,7 @@ class Position:
         return f"<Position of {self.game.spec}{board} after {' '.join(self.moves)!r}>"
 
     def __getstate__(self) -> list[dict[str, Any]]:
-        """As a list, since a long game is deeper than a pickle may be."""
+        """A flat list, since pickling a long chain of positions would overflow the stack."""
         return [vars(position) | {"previous": None} for position in self.path()]
 
     def __setstate__(self, path: list[dict[str, Any]]) -> None:
@@ -92,7 +105,7 @@ class Position:
     def legal(self) -> tuple[int, ...]:
         """The legal actions, or the outcomes open to chance; none once the game is over."""
         if (actions := self._legal) is None:
-            actions = self._on_offer()
+            actions = self._candidates()
             if self.has_history:
                 actions = tuple(filter(self._is_permitted, actions))
             if not actions and not self.is_over:
@@ -101,8 +114,8 @@ class Position:
         return actions
 
     def allows(self, action: int) -> bool:
-        """Whether `action` is in `legal`. It is quicker where history has a say."""
-        return action in self._on_offer() and self._is_permitted(action)
+        """Whether `action` is in `legal`. It calls `forbids` for this action alone."""
+        return action in self._candidates() and self._is_permitted(action)
 
     @property
     def history(self) -> Any:
@@ -121,7 +134,11 @@ class Position:
     @property
     def outcome(self) -> tuple[float, ...] | None:
         """Each seat's final value, or None while the game is open."""
-        return tuple(map(float, self.game.outcome(self.state))) if self.is_over else None
+        if not self.is_over:
+            return None
+        game, state = self.game, self.state
+        outcome = valid_outcome(game, state) if self._is_guarded else game.outcome(state)
+        return tuple(map(float, outcome))
 
     @property
     def moves(self) -> list[str]:
@@ -131,12 +148,10 @@ class Position:
     @property
     def board(self) -> str:
         """The cells and the side to move, as `from_board` reads them."""
-        cells = self.game.cells(self.state)
-        return (
-            "".join("-" if cell == EMPTY else MARKS[cell] for cell in cells)
-            + " "
-            + MARKS[self.turn]
-        )
+        if self.game.grid is None:
+            raise AzeroError(f"{self.game.spec} has no board")
+        marks = ("-" if cell == EMPTY else MARKS[cell] for cell in self.game.cells(self.state))
+        return f"{''.join(marks)} {MARKS[self.turn]}"
 
     @property
     def origin(self) -> "Position":
@@ -183,7 +198,12 @@ class Position:
     def random_action(self, rng: random.Random) -> int:
         """A uniform legal action, or an outcome of chance drawn by its probability."""
         if self.seat == CHANCE:
-            return rng.choices(self.legal, self.game.chances(self.state))[0]
+            game, state, legal = self.game, self.state, self.legal
+            if self._is_guarded:
+                return rng.choices(legal, valid_chances(game, state, len(legal)))[0]
+            return rng.choices(legal, game.chances(state))[0]
+        if self.is_over:
+            self.require_choice()
         return rng.choice(self.legal)
 
     def with_turn(self, seat: int) -> "Position":
@@ -197,36 +217,57 @@ class Position:
         return position
 
     def without_past(self) -> "Position":
-        """A copy that plays alike, but lets go of the earlier positions, to save memory."""
+        """A copy that plays alike but has no `previous`, so that earlier positions can be freed."""
         position = object.__new__(Position)
         vars(position).update(vars(self), previous=None, action=None, _history=self.history)
         return position
 
     def lighten_past(self) -> None:
-        """Save memory in a long game: the position before this forgets what it worked out."""
+        """Save memory in a long game: drop the legal actions and history cached by `previous`."""
         if (before := self.previous) and before.previous:
             self._history = self.history
-            before._offered = before._legal = before._history = None
+            before._listed = before._legal = before._history = None
 
     def parse(self, move: str) -> int:
         """The legal action that `move` names."""
-        return self._reader.parse(self, move)
+        return self._reader.parse(self, str(move))
 
     def after(self, moves: str | Iterable[object]) -> "Position":
         """The position after a list of moves, separated by spaces, commas or nothing.
 
         A forced pass may be left out.
         """
-        text = moves if isinstance(moves, str) else " ".join(map(str, moves))
+        if isinstance(moves, bytes) or not isinstance(moves, Iterable | Integral):
+            raise AzeroError(f"moves must be text or a list of moves' names, not {moves!r}")
+        text = str(moves) if isinstance(moves, str | Integral) else " ".join(map(str, moves))
         return self._reader.follow(self, text)
 
-    def _on_offer(self) -> tuple[int, ...]:
-        """What the rules offer, before history has its say."""
-        if (actions := self._offered) is None:
-            actions = self._offered = () if self.is_over else tuple(self.game.legal(self.state))
+    def _candidates(self) -> tuple[int, ...]:
+        """The actions that the rule `legal` gives, before `forbids` has removed any."""
+        if (actions := self._listed) is None:
+            game, state = self.game, self.state
+            if self.is_over:
+                return ()
+            listed = valid_actions(game, state) if self._is_guarded else game.legal(state)
+            actions = self._listed = tuple(listed)
         return actions
 
     def _is_permitted(self, action: int) -> bool:
         if not self.has_history or self.seat == CHANCE:
             return True
         return not self.game.forbids(self.state, action, self.history)
+
+
+def _require_state(game: Game[Any], state: Any) -> None:
+    """Refuse what cannot be a state of this game, such as a list of moves."""
+    initial = game.initial()
+    if isinstance(game, CompiledGame):  # whose rules may read an array without checking its size
+        is_array = isinstance(state, np.ndarray) and state.flags.c_contiguous
+        is_state = is_array and (state.shape, state.dtype) == (initial.shape, initial.dtype)
+    else:
+        is_state = isinstance(state, type(initial)) or not isinstance(state, str | list | int)
+    if not is_state:
+        raise AzeroError(
+            f"{reprlib.repr(state)} is not a state of {game.spec}; to play moves, write "
+            "Position(game).after(moves)"
+        )

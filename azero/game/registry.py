@@ -2,8 +2,11 @@
 
 import importlib
 import inspect
+import math
+import os
 import pkgutil
 from collections.abc import Mapping
+from numbers import Integral
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -11,11 +14,12 @@ from typing import Any
 from azero.errors import AzeroError, RulesError, summary, unknown
 from azero.files import import_file, user_path
 from azero.game.compiled_game import CompiledGame, Rules
-from azero.game.contract import MAX_ACTIONS, MAX_MOVES, MAX_SEATS, Game
+from azero.game.contract import MAX_ACTIONS, MAX_INPUTS, MAX_MOVES, MAX_SEATS, Game
 from azero.game.openspiel import OPENSPIEL, OpenSpielGame
 from azero.game.rules.build import game_of
 from azero.game.rules.state import State
 from azero.game.rules.survey import new_state
+from azero.jit.faults import rule_seconds
 from azero.specs import convert_options, defaults_of, parse_spec, split_spec
 
 _PACKAGE = "azero.games"
@@ -56,7 +60,8 @@ def load_game(game: str | Game[Any]) -> Game[Any]:
 
     A game object is returned as it is.
     """
-    if isinstance(game, str):
+    if isinstance(game, str | os.PathLike):
+        game = os.fspath(game)
         name, rest = split_spec(game)
         if name.lower() == OPENSPIEL:
             game = OpenSpielGame(rest)
@@ -89,6 +94,7 @@ def firm_options(game: Game[Any]) -> dict[str, object]:
 def _build(
     factory: type[Game[Any]], name: str, source: Path | None, text: Mapping[str, str]
 ) -> Game[Any]:
+    rule_seconds()  # refuses a bad AZERO_RULE_SECONDS, which the watchdog's thread cannot
     options = convert_options(name, factory, text)
     try:
         game = (
@@ -140,11 +146,17 @@ def _check_sizes(game: Game[Any]) -> None:
     """Arrays are allocated from these, and compiled code trusts them."""
     for size, most in (("seats", MAX_SEATS), ("actions", MAX_ACTIONS), ("max_moves", MAX_MOVES)):
         value = getattr(game, size, None)
-        if not isinstance(value, int) or not 1 <= value <= most:
-            raise RulesError(f"{game.spec} must set {size} from 1 to {most:,}, not to {value}")
+        if not isinstance(value, Integral) or not 1 <= int(value) <= most:
+            raise RulesError(f"{game.spec} must set {size} from 1 to {most:,}, not to {value!r}")
+        if not isinstance(value, int):
+            setattr(game, size, int(value))  # it was one of numpy's integers
     shape = getattr(game, "observation_shape", None)
-    if not (isinstance(shape, tuple) and shape and all(size > 0 for size in shape)):
-        raise RulesError(f"{game.spec} must set observation_shape to a tuple of positive sizes")
+    is_tuple = isinstance(shape, tuple) and all(isinstance(size, Integral) for size in shape)
+    if not (is_tuple and shape and min(shape) > 0 and math.prod(shape) <= MAX_INPUTS):
+        raise RulesError(
+            f"{game.spec} must set observation_shape to a tuple of positive whole numbers, "
+            f"with a product of at most {MAX_INPUTS:,}, not to {shape!r}"
+        )
     if isinstance(game, CompiledGame) and not isinstance(getattr(game, "rules", None), Rules):
         raise RulesError(
             f"{game.spec} must set rules = Rules(to_move, legal, play, outcome, observe)"

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from azero.jit import internals
 from azero.jit.cache import cached
+from azero.jit.faults import is_own_module
 
 Array: TypeAlias = NDArray[Any]
 Record: TypeAlias = Any
@@ -20,7 +21,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 def compiled(function: F) -> F:
     """Compile a game's rule, or a helper of one, on first use. A user's code gets the checks of
     `checked`; the built-in games, which are tested with them, run without."""
-    if function.__module__.partition(".")[0] == "azero":
+    if is_own_module(function.__module__):
         return cast(F, cached(numba.njit(function, forceinline=True, no_cfunc_wrapper=True)))
     return cast(F, cached(internals.as_checked(function, forceinline=True)))
 

@@ -3,20 +3,31 @@
 It tells whether compiled code, or a passed check, still holds for the source at hand.
 """
 
+import contextlib
+import dis
 import enum
 import functools
 import hashlib
 import pickle
+import re
 import types
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
 
-from azero.jit.internals import definition_of, is_from_library, outside_overloads
+from azero.jit.faults import is_from_library, is_own_module
+from azero.jit.internals import definition_of, outside_overloads
 
-MAX_PARTS = 500_000
+MAX_PARTS, MAX_PYTHON_PARTS = 500_000, 50_000
+"""Describing more would take longer than compiling or checking again."""
+_READERS = re.compile(
+    r"open|read.*|load.*|.*fromfile|genfromtxt|memmap|environ|getenv|import_module|connect|glob"
+    r"|iterdir|listdir|exists|is_file"
+)
+"""Python code that uses such a name may read data as it runs, which no digest can cover."""
 _PLAIN = (int, float, complex, str, bytes, np.generic, np.dtype, enum.Enum, types.NoneType)
 
 
@@ -36,7 +47,7 @@ def digest_of(thing: object, *, is_users: bool, as_python: bool = False) -> byte
     try:
         walk.add(thing)
         walk.add_overloads()
-    except (_Undescribable, RecursionError):
+    except Exception:  # a user's object may raise anything when it is looked into
         return None
     return hashlib.sha256(repr(walk.parts).encode()).digest()
 
@@ -47,10 +58,11 @@ class _Walk:
         self.parts: list[object] = []
         self._seen: dict[object, object] = {}  # holds each object, so that no `id` is reused
         self._names: set[str] = set()
+        self._files: set[str] = set()
 
     def add(self, thing: Any, names: tuple[str, ...] = ()) -> None:
         """`names` are those that the function at hand uses: of a module, only they count."""
-        if len(self.parts) > MAX_PARTS:
+        if len(self.parts) > (MAX_PYTHON_PARTS if self._as_python else MAX_PARTS):
             raise _Undescribable
         if isinstance(thing, _PLAIN):
             self.parts.append(thing)
@@ -64,6 +76,10 @@ class _Walk:
             lines = (thing.co_firstlineno, thing.co_linetable) if self._has_lines else ()
             self.parts.append((thing.co_code, thing.co_names, thing.co_varnames, *lines))
             self.add(thing.co_consts)
+            if self._as_python:
+                self._add_file(thing.co_filename)
+                if _may_read_data(thing):
+                    raise _Undescribable
         elif isinstance(thing, types.ModuleType | type):
             self._add_namespace(thing, names)
         elif isinstance(thing, np.ndarray):
@@ -112,6 +128,8 @@ class _Walk:
             if self._is_new(space):
                 self.add([space.__bases__, *filter(_is_written, vars(space).items())])
         elif self._is_new(space, names):
+            if self._as_python:
+                self._add_file(vars(space).get("__file__"))
             self.add([vars(space).get(name) for name in names], names)
 
     def _add_object(self, thing: Any, names: tuple[str, ...]) -> None:
@@ -137,20 +155,32 @@ class _Walk:
             except Exception as error:
                 raise _Undescribable from error
 
+    def _add_file(self, file: str | None) -> None:
+        """Python can reach code by a name that it computes, so the whole source file counts."""
+        if file and file.endswith(".py") and file not in self._files:
+            self._files.add(file)
+            with contextlib.suppress(OSError):
+                self.parts.append(hashlib.sha256(Path(file).read_bytes()).digest())
+
     def _is_new(self, thing: object, names: tuple[str, ...] = ()) -> bool:
         is_new = (id(thing), names) not in self._seen
         self._seen[id(thing), names] = thing
         return is_new
 
     def _is_left_out(self, module: str | None) -> bool:
-        is_own = (module or "").partition(".")[0] == "azero"
-        return is_from_library(module) or (is_own and self._as_python)
+        return is_from_library(module) or (self._as_python and is_own_module(module))
 
 
 def _names_used(code: types.CodeType) -> tuple[str, ...]:
     """The global and attribute names in a function, and in those defined inside it."""
     inner = (_names_used(const) for const in code.co_consts if isinstance(const, types.CodeType))
     return tuple(sorted(set(code.co_names).union(*inner)))
+
+
+def _may_read_data(code: types.CodeType) -> bool:
+    """Whether a function seems to read a file or the environment, or imports a user's module."""
+    imported = (each.argval for each in dis.get_instructions(code) if each.opname == "IMPORT_NAME")
+    return any(map(_READERS.fullmatch, code.co_names)) or not all(map(is_from_library, imported))
 
 
 def _contents(cell: types.CellType) -> object:

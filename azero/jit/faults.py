@@ -1,14 +1,30 @@
 """Errors that name the rule and the line at which a user's code failed, compiled or not."""
 
 import os
+import sys
 import threading
 from pathlib import Path
+from types import FrameType
 
 from azero.errors import AzeroError, RulesError
 
+_LIBRARIES = frozenset({"numba", "numpy", "llvmlite", *sys.stdlib_module_names} - {"__main__"})
 _OWN_FOLDER = f"{Path(__file__).parents[1]}{os.sep}"
 _latest = threading.local()
 """`cause`, `function` and `place` of the error that this thread's compiled code is raising."""
+
+
+def is_own_module(module: str | None) -> bool:
+    return (module or "").partition(".")[0] == "azero"
+
+
+def is_from_library(module: str | None) -> bool:
+    return (module or "").partition(".")[0] in _LIBRARIES
+
+
+def is_users_frame(frame: FrameType) -> bool:
+    module = frame.f_globals.get("__name__")
+    return not (is_own_module(module) or is_from_library(module))
 
 
 def rule_seconds() -> float:

@@ -41,15 +41,11 @@ from numba.extending import intrinsic, is_jitted
 
 from azero.errors import RulesError
 from azero.jit import faults
+from azero.jit.faults import is_from_library, is_own_module
 
-LIBRARIES = frozenset({"numba", "numpy", "llvmlite", *sys.stdlib_module_names} - {"__main__"})
 KERNEL_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 """Without Numba's run time (`_nrt`) nothing can be allocated, and arrays pass between functions
 without atomic reference counts, which would otherwise cost more than the search itself."""
-
-
-def is_from_library(module: str | None) -> bool:
-    return (module or "").partition(".")[0] in LIBRARIES
 
 
 # Storing compiled code
@@ -96,12 +92,12 @@ def definition_of(thing: Any) -> tuple[object, ...] | None:
 
 
 def outside_overloads() -> Iterator[tuple[object, Callable[..., Any]]]:
-    """Each `@overload` or `@overload_method` from outside Numba and azero: the function or the name of the
-    method that it stands for, and the function that gives the implementation."""
+    """Each `@overload` or `@overload_method` from outside Numba and azero: the function or the
+    name of the method that it stands for, and the function that gives the implementation."""
     for template in (*builtin_registry.functions, *builtin_registry.attributes):
         function = getattr(template, "_overload_func", None)
         module = (function.__module__ or "") if function else "numba"
-        if not (is_from_library(module) or module.startswith("azero.")):
+        if not (is_from_library(module) or is_own_module(module)):
             yield getattr(template, "_attr", template.key), function
 
 

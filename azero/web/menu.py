@@ -14,6 +14,7 @@ from azero.agent_registry import AGENTS, load_agent
 from azero.agents.levels import DEFAULT_LEVEL, LEVELS, baseline_for, opponent_for, require_seating
 from azero.agents.searching import SearchAgent
 from azero.errors import AzeroError, OutOfRange, unknown
+from azero.game.check import require_sound
 from azero.game.contract import Game
 from azero.game.registry import built_in_games, game_class, load_game, variant
 from azero.records import Record, game_of, parse_record
@@ -53,7 +54,7 @@ class Menu:
 
     def first_game(self) -> Game[Any]:
         """The command line's game, as its file now stands. Each call gives a new object."""
-        game = load_game(self._spec)
+        require_sound(game := load_game(self._spec))
         self._own_specs.add(lasting_spec(game))
         return game
 
@@ -86,7 +87,8 @@ class Menu:
             raise unknown("game", name, games)
         if fixed := options.keys() - games[name]:
             raise AzeroError(f"{min(fixed)} is not a parameter of {name} that the page can set")
-        return variant(first, {**first.options, **options})
+        require_sound(game := variant(first, {**first.options, **options}))
+        return game
 
     def read(self, data: bytes, current: Game[Any], number: int = 1) -> Record:
         """A record of any game on the menu. One that names no game is of the `current` one."""

@@ -87,6 +87,22 @@ def outcome(self, state):
     return {}[0]
 
 
+def counting(self, state, action):
+    self.moves_made = getattr(self, "moves_made", 0) + 1
+    return [1] * 6 if self.moves_made > 40 else Fill.play(self, state, action)
+
+
+def changes_the_start(self, state, action):
+    if sum(state) == 3:
+        self.first[0] = 1
+    return Fill.play(self, state, action)
+
+
+def shared_start(self):
+    self.first = [0] * 6
+    return self.first
+
+
 MIRROR = Fill().symmetries()[0]
 FAULTS = {
     "no legal action": {"legal": lambda self, state: [] if any(state) else list(range(6))},
@@ -98,6 +114,9 @@ FAULTS = {
     "NaN": {"observe": lambda self, state: np.full((1, 2, 3), np.nan)},
     "changed the state": {"play": in_place},
     "randomness": {"play": lambda self, state, action: [random.getrandbits(1) for _ in state]},
+    "two answers": {"legal": lambda self, state: [6, *random.sample(range(6), 3)]},
+    "played again": {"play": counting, "symmetries": Game.symmetries},
+    "changed later on": {"initial": shared_start, "play": changes_the_start},
     "same name": {"action_name": lambda self, state, action: "x"},
     "does not win": {"winning_action": lambda self, state: 6},
     "observation is not": {"symmetries": lambda self: [Symmetry(np.arange(6), MIRROR.actions)]},
@@ -108,7 +127,7 @@ FAULTS = {
     "outcome gave 1": {"outcome": lambda self, state: 1},
     "cell_of gave": {"cell_of": lambda self, state, action: (0, 1)},
     "items is a Symmetry": {"symmetries": lambda self: MIRROR},
-    "must set seats": {"seats": 5},
+    "must set seats": {"seats": 9},
 }
 
 
@@ -135,7 +154,9 @@ def test_what_is_seldom_meant_gets_a_note(change, note):
 
 def test_the_moves_lead_to_the_problem():
     game = type("Broken", (Fill,), FAULTS["to_move gave 2"])()
-    assert azero.Position(game).after(" ".join(azero.check(game).moves)).seat == 2
+    *before, last = azero.check(game).moves
+    position = azero.Position(game).after(before)
+    assert game.to_move(game.play(position.state, position.parse(last))) == 2
 
 
 @compiled
@@ -173,3 +194,17 @@ def test_identity_follows_behaviour_and_not_code():
     assert plain.behaviour == fast.behaviour != edited.behaviour
     with pytest.raises(azero.AzeroError, match="have changed"):
         plain.require_same(edited, "the run", "train again")
+
+
+def test_a_fault_that_needs_one_action_repeated_is_found():
+    """Uniform play would reach it once in 3 ** 15 games."""
+    nodes = {n: toys.choice(n % 2, "draw", n + 1, "draw") for n in range(15)}
+    game = toys.PlainGraph(nodes | {15: toys.end(7, -7), "draw": toys.DRAW})
+    assert "outcome gave (7, -7)" in azero.check(game).problem
+
+
+def test_the_depth_and_the_seed_may_be_any_whole_number():
+    game = toys.PlainGraph(toys.EXTRA_TURN)
+    assert azero.check(game, perft=2e0, seed=None).perft == (2, 4)
+    with pytest.raises(azero.AzeroError, match="must be a whole number, not 'two'"):
+        azero.check(game, perft="two")

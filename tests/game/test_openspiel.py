@@ -1,6 +1,8 @@
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pyspiel
 import pytest
 
 import azero
@@ -45,6 +47,31 @@ def test_the_spec_is_canonical():
     assert azero.load_game("openspiel:breakthrough,rows=8").spec == "openspiel:breakthrough"
 
 
+@pytest.mark.parametrize("parameters", ["board_size=4,num_cols=11", "board_size=3,num_rows=11"])
+def test_a_parameter_that_equals_its_listed_default_still_counts(parameters):
+    game = azero.load_game(f"openspiel:hex,{parameters}")
+    assert game.actions == pyspiel.load_game(f"hex({parameters})").num_distinct_actions()
+    assert azero.load_game(game.spec).actions == game.actions
+
+
+def test_threads_may_share_a_game():
+    game = azero.load_game("openspiel:tic_tac_toe")
+    states = [game.play(game.initial(), action) for action in range(4)]
+
+    def answers(state, times):
+        action = game.legal(state)[0]
+        return {(game.observe(state).tobytes(), game.action_name(state, action)) for _ in times}
+
+    alone = [answers(state, [0]) for state in states]
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            assert list(pool.map(answers, states, [range(5000)] * 4)) == alone
+    finally:
+        sys.setswitchinterval(interval)
+
+
 @pytest.mark.parametrize(
     ("spec", "reason"),
     [
@@ -54,7 +81,7 @@ def test_the_spec_is_canonical():
         ("breakthrough,row=6", "did you mean rows"),
         ("breakthrough,rows=six", "valid integer"),
         ("breakthrough,rows=0", "OpenSpiel refuses"),
-        ("pig,players=6", "seats from 1 to 4"),
+        ("pig,players=9", "seats from 1 to 8"),
     ],
 )
 def test_other_games_are_refused_with_the_reason(cli, spec, reason):

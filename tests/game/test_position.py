@@ -1,6 +1,8 @@
 import contextlib
 import pickle
+import random
 
+import numpy as np
 import pytest
 import toys
 from hypothesis import given
@@ -107,3 +109,44 @@ def test_a_position_shows_its_game_and_moves(connect4):
 def test_a_class_is_not_taken_for_its_game(connect4):
     with pytest.raises(AzeroError, match=r"give ConnectFour\(\)"):
         azero.analyze(type(connect4))
+
+
+@pytest.mark.parametrize("state", ["4 4", [4, 4], 44, np.zeros(1, np.int64), np.zeros(3)])
+def test_what_is_not_a_state_is_refused(connect4, state):
+    with pytest.raises(AzeroError, match=r"not a state of connect4.*after\(moves\)"):
+        Position(connect4, state)
+
+
+def test_moves_are_not_taken_for_a_plain_state():
+    with pytest.raises(AzeroError, match="'0 1' is not a state"):
+        Position(toys.PlainGraph(toys.EXTRA_TURN), "0 1")
+
+
+def test_moves_may_be_given_as_numbers(connect4):
+    start = Position(connect4)
+    assert start.after(443).moves == start.after([4, 4, 3]).moves == ["4", "4", "3"]
+    assert start.parse(4) == 3
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: Position(None), "None is not a game"),
+        (lambda: Position("connect4").after(None), "moves must be text or a list"),
+        (lambda: Position.from_board("connect4", None), "as text"),
+        (lambda: Position("kalah").board, "has no board"),
+        (lambda: Position("connect4").after("1212121").random_action(random.Random()), "is over"),
+    ],
+)
+def test_a_wrong_argument_is_named(call, message):
+    with pytest.raises(AzeroError, match=message):
+        call()
+
+
+@given(st.lists(st.integers(0, 5), max_size=8))
+def test_names_that_look_like_move_numbers_are_moves(actions):
+    names = ["0.5", "1.5", "1.", "5", "15", "2)"]
+    game = toys.PlainGraph({"loop": toys.choice(0, *["loop"] * 6)})
+    game.action_name = lambda state, action: names[action]
+    written = [names[action] for action in actions]
+    assert Position(game).after(" ".join(written)).moves == written

@@ -5,6 +5,7 @@ from typing import Any, Literal, TypeVar
 
 from azero.errors import RulesError
 from azero.game.rules.fields import Cards
+from azero.game.watchdog import watch
 
 Option = TypeVar("Option")
 Move = Any
@@ -48,6 +49,10 @@ class State:
     _result: int = OPEN
     _teams: tuple[int, ...]
     _chance: Any = None
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        watch(cls)
 
     def moves(self) -> Iterable[Move]:
         """Return or yield the legal moves of the seat whose `turn` it is."""

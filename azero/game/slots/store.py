@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from azero.game.compiled_game import CompiledGame
-from azero.game.contract import Game, owned_cells
+from azero.game.contract import Game, is_built_in, owned_cells
 from azero.game.position import Position
 from azero.game.slots import FIRST_FREE, GAME, INITIAL, States
 from azero.game.slots.callbacks import Callbacks
@@ -14,12 +14,12 @@ from azero.jit.arrays import enlarged
 
 
 class StateStore:
-    """Room for `slots` states besides the fixed ones, and for `lines` histories.
+    """Room for `slots` states besides the fixed ones, and for so many `histories`.
 
     Compiled code may use `states` for as long as this object lives, and in one thread at a time.
     """
 
-    def __init__(self, game: Game[Any], slots: int, lines: int = 1) -> None:
+    def __init__(self, game: Game[Any], slots: int, histories: int = 1) -> None:
         self._game = game
         initial = game.initial()
         addresses = game.addresses if isinstance(game, CompiledGame) else {}
@@ -28,11 +28,14 @@ class StateStore:
         observation = np.zeros(observation_size + observation_size % 2, np.float32)
         record = np.zeros(1, GAME)[0]
         record["seats"], record["max_moves"] = game.seats, game.max_moves
+        is_safe = is_built_in(game) or (isinstance(game, CompiledGame) and game.checks_own_bounds)
+        record["guarded"] = not is_safe
+        plies = game.max_moves + 1 if game.defines("forbids") else 0
         self.states = States(
             game=record,
             words=np.zeros((FIRST_FREE + slots, words), np.int64),
             params=game.params if isinstance(game, CompiledGame) else np.zeros(0, np.int64),
-            history=np.zeros((lines, game.max_moves + 1 if game.defines("forbids") else 0), "i8"),
+            history=np.zeros((histories, plies), np.int64),
             actions=np.zeros(game.actions, np.int32),
             chances=np.zeros(game.actions),
             values=np.zeros(game.seats),
@@ -58,12 +61,12 @@ class StateStore:
             record[rule] = address
         self._put_state(INITIAL, initial)
 
-    def put(self, slot: int, line: int, position: Position) -> None:
-        """Place a position's state in a slot, and its history in a line."""
+    def put(self, slot: int, row: int, position: Position) -> None:
+        """Place a position's state in a slot, and its history in a row of `states.history`."""
         self._put_state(slot, position.state)
         if position.has_history:
             keys = position.history
-            self.states.history[line, : len(keys)] = keys
+            self.states.history[row, : len(keys)] = keys
 
     def reserve(self, slots: int) -> None:
         """Make room for at least `slots` states, keeping those there are."""
