@@ -2,7 +2,8 @@
 
 Alpha-beta assumes that every other seat plays against the one at the root. Where the seats have
 interests in common that is wrong, and the search is max^n: each seat takes the outcome that is best
-for itself. The recursion is a stack of frames, so that it can pause at any node.
+for itself, and nothing is proven that rests on how a seat breaks a tie. The recursion is a stack of
+frames, so that it can pause at any node.
 """
 
 import math
@@ -35,6 +36,8 @@ DISCOUNT = 1e-9
 WIN = BEST * (1 - DISCOUNT * (LEVELS + 1))
 """Even the slowest win is worth more than this."""
 SUREST_ESTIMATE = WIN - DISCOUNT
+SAME_VALUE = 2 * DISCOUNT * LEVELS
+"""Values that are closer than this may differ by their discount alone."""
 UNLIMITED = Budget(MAX_SIMULATIONS)
 HISTORY = 0
 """The row of `States.history` that the search uses."""
@@ -49,6 +52,7 @@ FRAME = np.dtype(
         ("next", "i8"),  # the index of the action being searched
         ("best", "i8"),  # the last action that was best at this level, which is tried first
         ("exact", "i8"),  # whether its values rest on outcomes alone, and on every action
+        ("tied", "i8"),  # max^n: whether its seat's best actions differ for the other seats
     ]
 )
 PROGRESS = np.dtype(
@@ -189,7 +193,7 @@ class AlphaBeta(Planner):
         stack, progress, root = self._stack, self._stack.progress, self._stack.frames[0]
         stack.actions[0, : len(order)] = order
         beta, exact = WIN if max_n else math.inf, not self.game.is_sampled(position.state)
-        stack.frames[0] = -math.inf, beta, position.seat, depth, len(order), 0, order[0], exact
+        stack.frames[0] = -math.inf, beta, position.seat, depth, len(order), 0, order[0], exact, 0
         progress["level"], progress["max_n"] = 0, max_n
         while progress["level"] >= 0:
             stop_if_abandoned()
@@ -212,7 +216,7 @@ def search(stack: Stack, states: States, nodes: int) -> None:
         if frame.next == frame.count or frame.alpha >= frame.beta:
             progress.level -= 1
             if level > 0:
-                back_up(stack, level - 1, frame.exact != 0)
+                back_up(stack, level - 1, frame.exact != 0 and not frame.tied)
         elif progress.nodes == last:
             break
         else:
@@ -246,7 +250,7 @@ def enter(stack: Stack, states: States, level: int) -> None:
         back_up(stack, level - 1, False)
     else:
         frame, progress.level = stack.frames[level], level
-        frame.seat, frame.depth, frame.next = seat, depth, 0
+        frame.seat, frame.depth, frame.next, frame.tied = seat, depth, 0, False
         frame.exact = not slots.is_sampled(states, slot)
         if seat == CHANCE:  # an expectation needs the exact value of every outcome
             frame.alpha, frame.beta = -math.inf, math.inf
@@ -285,14 +289,30 @@ def back_up(stack: Stack, level: int, exact: bool) -> None:
     else:
         judge = frame.seat if stack.progress.max_n else stack.frames[0].seat
         maximises, value = frame.seat == judge, new[judge]
+        if stack.progress.max_n and frame.next > 0:
+            if abs(value - values[judge]) < SAME_VALUE:
+                for seat in range(len(values)):
+                    frame.tied |= abs(new[seat] - values[seat]) >= SAME_VALUE
+            elif value > values[judge]:
+                frame.tied = False
         if frame.next == 0 or (value > values[judge] if maximises else value < values[judge]):
             frame.best = stack.actions[level, frame.next]
             for seat in range(len(values)):
                 values[seat] = new[seat]
-            if maximises:
+            if stack.progress.max_n:
+                if value >= WIN and (level == 0 or is_decisive(new)):
+                    frame.alpha, frame.exact = value, exact  # no other action can be better
+            elif maximises:
                 frame.alpha = max(frame.alpha, value)
             else:
                 frame.beta = min(frame.beta, value)
-            if stack.progress.max_n and value >= WIN:
-                frame.exact = exact  # no other action can be better
     frame.next += 1
+
+
+@inline
+def is_decisive(values: Array) -> bool:
+    """Whether every seat wins or loses. If not, another way to win may change the ranks."""
+    decisive = True
+    for value in values:
+        decisive &= abs(value) >= WIN
+    return decisive

@@ -1,11 +1,15 @@
-"""Proofs (MCTS-Solver): a node whose children decide its value gets that exact value."""
+"""Proofs (MCTS-Solver): a node whose children decide its value gets that exact value.
+
+Each seat is assumed to take what is best for itself (max^n). Where a seat is indifferent between
+results that differ for the others, as when a loser chooses who wins, nothing is proven above it.
+"""
 
 from azero.game import slots
 from azero.game.contract import CHANCE
 from azero.game.slots import States
 from azero.jit import Record, inline
 from azero.search.settings import BEST_STATE, Settings
-from azero.search.tree import NONE, Tree, edges_of, slot_of
+from azero.search.tree import NONE, ROOT, Tree, edges_of, slot_of
 
 
 @inline
@@ -38,6 +42,27 @@ def best_proven_child(tree: Tree, node: Record) -> tuple[int, bool]:
 
 
 @inline
+def decides(
+    tree: Tree, index: int, best: int, complete: bool, seats: int, settings: Settings
+) -> bool:
+    """Whether the best proven child of a seat's node gives that node its values."""
+    node, values, bounds = tree.nodes[index], tree.nodes[best].value, settings.values
+    if not complete and values[node.seat] < bounds.best:
+        return False
+    if index == ROOT:  # only the value of the seat to move is reported
+        return True
+    for seat in range(seats):
+        if not complete and bounds.worst < values[seat] < bounds.best:
+            return False  # another way to win may give this seat another rank
+        for edge in edges_of(tree, node):
+            other = tree.nodes[max(edge.child, ROOT)]
+            is_tied = other.proven & (other.value[node.seat] == values[node.seat])
+            if is_tied & (edge.child != NONE) & (other.value[seat] != values[seat]):
+                return False
+    return True
+
+
+@inline
 def try_to_prove(tree: Tree, states: States, settings: Settings, index: int) -> bool:
     """Give a node its exact value, if its children decide it: all of them are proven, or one is a
     proven win for the seat to move. Returns whether the node is proven."""
@@ -50,7 +75,7 @@ def try_to_prove(tree: Tree, states: States, settings: Settings, index: int) -> 
             node.distance, node.proven = 0, True
             for edge in edges_of(tree, node):
                 node.distance = max(node.distance, tree.nodes[edge.child].distance + 1)
-    elif complete or (best != NONE and tree.nodes[best].value[node.seat] >= settings.values.best):
+    elif best != NONE and decides(tree, index, best, complete, seats, settings):
         for seat in range(seats):
             node.value[seat] = tree.nodes[best].value[seat]
         node.distance, node.proven = tree.nodes[best].distance + 1, True
