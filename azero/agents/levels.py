@@ -39,10 +39,10 @@ _fitting: dict[object, bool] = {}
 
 def opponent_for(game: Game[Any], level: str = DEFAULT_LEVEL) -> str:
     """The spec of the agent that plays a game at a level: `az` if it has a network, else `mcts`."""
-    return baseline_for("az" if _has_network(game) else "mcts", level)
+    return spec_at_level("az" if _has_network(game) else "mcts", level)
 
 
-def baseline_for(name: str, level: str) -> str:
+def spec_at_level(name: str, level: str) -> str:
     """The spec of the agent `name` at a level."""
     if level not in LEVELS:
         raise unknown("level", level, LEVELS)

@@ -37,7 +37,7 @@ from azero.search.settings import (
     Softness,
     Temperature,
 )
-from azero.search.view import Branch, Node, SearchTree, expected_line
+from azero.search.view import Branch, Node, SearchTree, principal_variation
 from azero.specs import checked
 
 MATCH_BYTES = 128 * 2**20
@@ -150,9 +150,11 @@ class SearchAgent(BudgetedAgent):
         with self.lock:
             if (position := self.search.root(0)) is None:
                 raise AzeroError("the agent has no tree yet; let it choose or analyze first")
-            rows, (best, _) = self.search.rows(0).copy(), self.search.conclude(0)
-        root = Node(rows, rows.stem(), position)
-        return SearchTree(root, len(rows.nodes), lambda: [root, *expected_line(root, best)][-1])
+            arrays, (best, _) = self.search.arrays(0).copy(), self.search.conclude(0)
+        root = Node(arrays, position)
+        return SearchTree(
+            root, len(arrays.nodes), lambda: [root, *principal_variation(root, best)][-1]
+        )
 
     def _move(self, turn: Turn, best: int) -> int:
         """The move to play after a search that found `best`. It is never one proven worse."""
@@ -171,11 +173,13 @@ class SearchAgent(BudgetedAgent):
         search, position, started = self.search, turn.position, time.perf_counter()
         for simulations in self._spend_budget(turn, interval):
             seconds = time.perf_counter() - started
-            (best, value), rows = search.conclude(0), search.rows(0)
+            (best, value), arrays = search.conclude(0), search.arrays(0)
             best = self._move(turn, best)
-            root, name = Node(rows, rows.stem(), position), position.name(best)
-            moves = tuple(_report(position, branch) for branch in rows.branches())
-            line = tuple(node.move for node in islice(expected_line(root, best), LONGEST_LINE))
+            root, name = Node(arrays, position), position.name(best)
+            moves = tuple(_report(position, branch) for branch in arrays.branches())
+            line = tuple(
+                node.move for node in islice(principal_variation(root, best), LONGEST_LINE)
+            )
             yield Analysis(name, value, moves, simulations, seconds, root.proven, line or (name,))
 
     def _spend_budget(self, turn: Turn, interval: float) -> Iterator[int]:

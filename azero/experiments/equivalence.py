@@ -53,7 +53,7 @@ class SideBySide:
     def _compare(self, node: int, position: Position, path: tuple[Hashable, ...]) -> Iterator[bool]:
         key = self._model.key(position)
         row = self.table.q.rows.get((*path, key) if self._by_path else key)
-        for index, branch in enumerate(self.tree.rows(0).branches(node)):
+        for index, branch in enumerate(self.tree.arrays(0).branches(node)):
             in_table = (row.visits[index], row.values[index]) if row else (0, 0)
             yield in_table != (branch.visits, branch.value or 0)
             if branch.node != NONE and not branch.proven:

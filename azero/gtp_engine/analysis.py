@@ -10,7 +10,7 @@ from azero.agents.searching import SearchAgent
 from azero.game.position import Position
 from azero.gtp.protocol import SYNTAX_ERROR, Failure, read_colour, read_whole
 from azero.gtp.vertices import Vertices
-from azero.search.view import Node, expected_line
+from azero.search.view import Node, principal_variation
 
 SCALE = 10_000
 LEAST_SHARE = 0.02
@@ -68,7 +68,7 @@ def _winrate(move: MoveReport, analysis: Analysis) -> int:
 
 
 def _replies(agent: SearchAgent, position: Position, action: int, vertices: Vertices) -> list[str]:
-    rows = agent.search.rows(0)  # `agent.tree()` would copy hundreds of megabytes each time
-    line = expected_line(Node(rows, rows.stem(), position), action)
+    root = Node(agent.search.arrays(0), position)  # `agent.tree()` would copy the whole tree
+    line = principal_variation(root, action)
     moves = (next(node.position.retrace()) for node in islice(line, 1, LONGEST_LINE))
     return [vertices.name(*move) for move in moves]

@@ -17,7 +17,7 @@ from azero.optimize.transforms import NAMED, Transform
 from azero.search import Search, Settings
 from azero.search.settings import BEST_FINAL_STATE, BEST_STATE, MAX_SIMULATIONS, SCORES
 from azero.search.tree import NONE, ROOT
-from azero.search.view import Node, Rows, SearchTree
+from azero.search.view import Node, SearchTree, TreeArrays
 
 StepRule = Literal["visits", "value", "loss"]
 
@@ -82,12 +82,12 @@ class Optimizer(Generic[S]):
         """Search, and go down to a child. Returns the new state, and whether the search is over:
         all below it is solved, or the evaluations are spent. The state is then the best seen."""
         if not self._has_converged:
-            position, rows = self._position, self._think()
-            is_solved = rows.stem().proven
+            position, arrays = self._position, self._think()
+            is_solved = arrays.root().proven
             self._is_proven = is_solved and position.ply == 0 and not position.state.is_partial
             self._has_converged = is_solved or not self._ledger.evaluations_left
             if not self._has_converged:
-                self._descend(rows)
+                self._descend(arrays)
         if self._has_converged:
             return self.result.state, True
         return self._position.state.state, False
@@ -107,30 +107,30 @@ class Optimizer(Generic[S]):
         """What the latest step's search found. Its nodes have a `state` and a `loss`."""
         if (position := self._search.root(0)) is None:
             raise AzeroError("there is no tree yet; take a step first")
-        rows = self._search.rows(0).copy()
-        root = ChoiceNode(rows, rows.stem(), position)
-        return SearchTree(root, len(rows.nodes), lambda: self._least_below(root))
+        arrays = self._search.arrays(0).copy()
+        root = ChoiceNode(arrays, position)
+        return SearchTree(root, len(arrays.nodes), lambda: self._least_below(root))
 
-    def _think(self) -> Rows:
+    def _think(self) -> TreeArrays:
         position = self._position
         is_forced = len(position.state.children) == 1 and position.ply > 0
         budget = min(1 if is_forced else self._simulations, self._ledger.evaluations_left)
         self._search.start(0, position, budget, derive_seed(self._rng.getrandbits(62)))
         position.previous = None  # the search has followed it, and memory must not grow with depth
         self._search.run()
-        return self._search.rows(0)
+        return self._search.arrays(0)
 
-    def _descend(self, rows: Rows) -> None:
+    def _descend(self, arrays: TreeArrays) -> None:
         """A solved child has nothing more to give, so the way leads to an open one."""
         position, made = self._position, self._position.state.made
-        branches = [branch for branch in rows.branches() if not branch.proven]
+        branches = [branch for branch in arrays.branches() if not branch.proven]
         if tried := [branch for branch in branches if branch.node != NONE]:
             if self._step_by == "visits":
                 action = max(tried, key=lambda each: (each.visits, each.value)).action
             elif self._step_by == "loss":
                 action = min(tried, key=lambda each: (made[each.action].least, -each.visits)).action
             else:
-                above = _child_above_best_value(rows)
+                above = _child_above_best_value(arrays)
                 action = next(each.action for each in tried if each.node == above)
         else:
             action = self._rng.choice(branches).action
@@ -173,9 +173,9 @@ def minimize(
     return Optimizer(start, children, loss, **options).run()
 
 
-def _child_above_best_value(rows: Rows) -> int:
-    values = np.where(rows.nodes["proven"], -np.inf, rows.nodes["value"][:, 0])
-    index, parents = 1 + int(values[1:].argmax()), rows.nodes["parent"]
+def _child_above_best_value(arrays: TreeArrays) -> int:
+    values = np.where(arrays.nodes["proven"], -np.inf, arrays.nodes["value"][:, 0])
+    index, parents = 1 + int(values[1:].argmax()), arrays.nodes["parent"]
     while parents[index] != ROOT:
         index = int(parents[index])
     return index

@@ -21,7 +21,7 @@ from azero.search.evaluator import Evaluator
 from azero.search.settings import MAX_SIMULATIONS, Settings
 from azero.search.simulate import simulate_with_rollouts
 from azero.search.tree import EDGE, HEAD, NONE, ROOT, ROOT_EDGE, Forest, node_type
-from azero.search.view import Rows
+from azero.search.view import TreeArrays
 
 MAX_BYTES = 700 * 2**20
 """The most memory that the trees of one `Search` grow to. After that, they are pruned."""
@@ -124,7 +124,7 @@ class Search:
                 with self._pace as most:
                     simulate_with_rollouts(self.forest, self.states, self.settings, most)
             else:
-                self._step_with(self._evaluator)
+                self._simulate_batch(self._evaluator)
             searching, any_full = root.count_searching(self.forest, self.game.actions)
             if any_full:
                 self._make_room()
@@ -153,9 +153,9 @@ class Search:
         """How many simulations the tree's latest search has run."""
         return int(self.forest.heads[tree]["simulations"])
 
-    def rows(self, tree: int) -> Rows:
+    def arrays(self, tree: int) -> TreeArrays:
         """A tree's nodes and edges, not copied: they are valid until its next search."""
-        return Rows.of(self.forest, tree)
+        return TreeArrays.of(self.forest, tree)
 
     def root(self, tree: int) -> Position | None:
         """The position that a tree was last started from."""
@@ -178,7 +178,7 @@ class Search:
             precompile(batch.collect_batch, *common, self._batch, self._cache)
             precompile(batch.finish_batch, *common, self._batch, self._cache, output, output)
 
-    def _step_with(self, evaluator: Evaluator) -> None:
+    def _simulate_batch(self, evaluator: Evaluator) -> None:
         arguments = (self.forest, self.states, self.settings, self._batch, self._cache)
         if rows := batch.collect_batch(*arguments):
             observations = self._batch.observations[:rows]

@@ -45,7 +45,7 @@ START = np.dtype(
 
 
 @inline
-def plant(tree: Tree, states: States, ply: int) -> None:
+def reset_tree(tree: Tree, states: States, ply: int) -> None:
     """Start a tree afresh from the state in its root's slot."""
     tree.head.nodes = tree.head.edges = 0
     tree.head.ply, tree.head.budget = ply, NONE
@@ -53,7 +53,9 @@ def plant(tree: Tree, states: States, ply: int) -> None:
 
 
 @inline
-def advance(forest: Forest, tree: Tree, states: States, settings: Settings, action: int) -> None:
+def advance_root(
+    forest: Forest, tree: Tree, states: States, settings: Settings, action: int
+) -> None:
     """Move the root along an action that was really played."""
     root, slot = tree.nodes[ROOT], slot_of(tree, ROOT)
     slots.remember(states, slot, tree.number, tree.head.ply)
@@ -65,11 +67,11 @@ def advance(forest: Forest, tree: Tree, states: States, settings: Settings, acti
         tree.head.budget = NONE
     else:
         slots.play(states, slot, action, slot)
-        plant(tree, states, tree.head.ply + 1)
+        reset_tree(tree, states, tree.head.ply + 1)
 
 
 @inline
-def begin(tree: Tree, states: States, settings: Settings, simulations: int) -> None:
+def begin_search(tree: Tree, states: States, settings: Settings, simulations: int) -> None:
     """Start a search from the root, with fresh noise."""
     root = tree.nodes[ROOT]
     tree.head.budget, tree.head.simulations = min(simulations, MAX_VISITS - root.visits), 0
@@ -137,11 +139,11 @@ def start(forest: Forest, states: States, settings: Settings, starts: Array, pat
         tree = tree_at(forest, each.tree)
         tree.stream[0] = each.seed
         if each.ply != NONE:
-            plant(tree, states, each.ply)
+            reset_tree(tree, states, each.ply)
         for action in paths[first : first + each.actions]:
-            advance(forest, tree, states, settings, action)
+            advance_root(forest, tree, states, settings, action)
         first += each.actions
-        begin(tree, states, settings, each.simulations)
+        begin_search(tree, states, settings, each.simulations)
 
 
 @kernel

@@ -24,21 +24,21 @@ class Branch(NamedTuple):
     """Once proven: the actions from the node to the end of the game."""
 
 
-class Rows(NamedTuple):
+class TreeArrays(NamedTuple):
     """The nodes and edges that one tree has in use."""
 
     nodes: Array
     edges: Array
 
     @classmethod
-    def of(cls, forest: Forest, tree: int) -> "Rows":
+    def of(cls, forest: Forest, tree: int) -> "TreeArrays":
         head = forest.heads[tree]
         return cls(forest.nodes[tree, : head["nodes"]], forest.edges[tree, : head["edges"]])
 
-    def copy(self) -> "Rows":
-        return Rows(self.nodes.copy(), self.edges.copy())
+    def copy(self) -> "TreeArrays":
+        return TreeArrays(self.nodes.copy(), self.edges.copy())
 
-    def stem(self) -> Branch:
+    def root(self) -> Branch:
         """The root as a `Branch` with no action. Its value is for the seat to move."""
         root = self.nodes[ROOT]
         value = root["value"][max(root["seat"], 0)].item()
@@ -62,8 +62,11 @@ class Node:
     """A position that search has reached. `value` is for the seat that made `move`; at the root,
     for the seat to move."""
 
-    def __init__(self, rows: Rows, branch: Branch, position: Position, move: str = "") -> None:
-        self._rows, self._branch = rows, branch
+    def __init__(
+        self, arrays: TreeArrays, position: Position, branch: Branch | None = None, move: str = ""
+    ) -> None:
+        branch = branch or arrays.root()
+        self._arrays, self._branch = arrays, branch
         self.position, self.move = position, move
         self.prior, self.visits, self.value = branch.prior, branch.visits, branch.value or 0.0
 
@@ -74,18 +77,18 @@ class Node:
     @cached_property
     def children(self) -> "list[Node]":
         """Those that have been tried, the most visited first."""
-        tried = [each for each in self._rows.branches(self._branch.node) if each.node != NONE]
+        tried = [each for each in self._arrays.branches(self._branch.node) if each.node != NONE]
         return [self._child(each) for each in sorted(tried, key=lambda each: -each.visits)]
 
     def follow(self, action: int) -> "Node | None":
         """The child that an action leads to, if it has been tried."""
-        branches = self._rows.branches(self._branch.node)
+        branches = self._arrays.branches(self._branch.node)
         tried = (each for each in branches if each.action == action and each.node != NONE)
         return next(map(self._child, tried), None)
 
     def best_child(self) -> "Node | None":
         """The most visited child; or below a proven node, the one that proves it."""
-        tried = [each for each in self._rows.branches(self._branch.node) if each.node != NONE]
+        tried = [each for each in self._arrays.branches(self._branch.node) if each.node != NONE]
         rank = _proof_rank if self._branch.proven else lambda each: (each.visits,)
         return self._child(max(tried, key=rank)) if tried else None
 
@@ -96,7 +99,7 @@ class Node:
 
     def _child(self, branch: Branch) -> "Node":
         position, action = self.position, branch.action
-        return type(self)(self._rows, branch, position.play(action), position.name(action))
+        return type(self)(self._arrays, position.play(action), branch, position.name(action))
 
 
 @dataclass(frozen=True, repr=False)
@@ -131,8 +134,8 @@ class SearchTree:
                 waiting += [(level + 1, child) for child in reversed(node.children[:width])]
 
 
-def expected_line(root: Node, action: int) -> Iterator[Node]:
-    """The nodes along `action`, and then along each `best_child`: the principal variation."""
+def principal_variation(root: Node, action: int) -> Iterator[Node]:
+    """The nodes along `action`, and then along each `best_child`."""
     node = root.follow(action)
     while node is not None:
         yield node

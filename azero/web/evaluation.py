@@ -61,7 +61,7 @@ def search(
     for analysis in agent.ponder(position, seed, REPORT_SECONDS):
         evaluation = Evaluation(str(agent), has_network, analysis, position.seat)
         if isinstance(agent, SearchAgent):
-            root = agent.search.rows(0).nodes[ROOT]
+            root = agent.search.arrays(0).nodes[ROOT]
             values = tuple(root["value"][: position.game.seats].tolist())
             evaluation = replace(evaluation, values=values, visits=int(root["visits"]))
         yield evaluation

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from azero.agent_registry import AGENTS, load_agent
-from azero.agents.levels import DEFAULT_LEVEL, LEVELS, baseline_for, opponent_for, require_seating
+from azero.agents.levels import DEFAULT_LEVEL, LEVELS, opponent_for, require_seating, spec_at_level
 from azero.agents.searching import SearchAgent
 from azero.errors import AzeroError, OutOfRange, unknown
 from azero.game.check import require_sound
@@ -111,7 +111,7 @@ class Menu:
         if player.kind == AZERO:
             return opponent_for(game, player.level)
         if player.kind in BASELINES:
-            return baseline_for(player.kind, player.level)
+            return spec_at_level(player.kind, player.level)
         return {HUMAN: None, OWN: self._agent, RANDOM: RANDOM}[player.kind]
 
     def player_named(self, name: str, game: Game[Any]) -> Player:

@@ -58,7 +58,7 @@ def test_the_table_keyed_by_path_is_the_tree_after_every_simulation(spec, select
     for _ in range(80):
         both.simulate()
         assert both.differences() == 0
-    assert sum(branch.visits for branch in both.tree.rows(0).branches()) == 80
+    assert sum(branch.visits for branch in both.tree.arrays(0).branches()) == 80
 
 
 @given(
@@ -128,6 +128,25 @@ def test_a_partner_is_trusted_to_take_the_shared_win(graph, spec, selfish):
         analysis = azero.analyze(game, spec, seed=seed)
         assert analysis.best == "1"
         assert analysis.value > 0.5  # against an opponent it would be 0 at most
+
+
+@pytest.mark.parametrize("spec", ["alphabeta", "mcts", "mcts:select=puct", "mcts:select=gumbel"])
+@pytest.mark.parametrize(
+    ("seat", "ends", "teams"),
+    [
+        (2, [(1, -1, -1), (-1, 1, -1)], ()),  # a loser chooses the winner
+        (3, [(1, -1, -1, -1), (-1, 1, 1, -1)], (0, 1, 1, 2)),
+        (1, [(0, 1, -1), (-1, 1, 0)], (0, 1, 2)),  # the winner chooses who comes second
+        (1, [(0.5, 0.25), (-0.5, 0.25)], ()),  # points that cost the giver nothing
+    ],
+)
+def test_nothing_is_proven_that_rests_on_an_indifferent_seat(spec, seat, ends, teams):
+    for good, bad in (ends, ends[::-1]):
+        nodes = {"start": toys.choice(0, "theirs"), "theirs": toys.choice(seat, "a", "b")}
+        game = toys.PlainGraph(nodes | {"a": toys.end(*good), "b": toys.end(*bad)})
+        game.seat_teams = teams
+        assert not any(azero.analyze(game, spec, seed=seed).proven for seed in range(3))
+        assert azero.analyze(game, "mcts", moves="0").proven, "its own value is certain"
 
 
 def test_alphabeta_counts_on_its_team():

@@ -33,7 +33,7 @@ def searched(game, evaluator, settings, simulations, moves="", **options):
 
 
 def visits(search, tree=0):
-    return [branch.visits for branch in search.rows(tree).branches()]
+    return [branch.visits for branch in search.arrays(tree).branches()]
 
 
 def live_nodes(search):
@@ -153,7 +153,7 @@ def test_gumbels_target_on_a_reused_tree_with_uneven_priors(
     logits, (estimate, _) = (row[0] for row in evaluator(connect4.observe(position.state)[None]))
     priors = scipy.special.softmax(logits)
     assert priors.max() > 2 * priors.min()
-    values = np.array([branch.value or 0 for branch in search.rows(0).branches()])
+    values = np.array([branch.value or 0 for branch in search.arrays(0).branches()])
     noise = search.forest.root_edges["noise"][0]
     expected = gumbel_target(priors, estimate, counts, values, noise, 0.05)
     assert list(search.policy(0).values()) == pytest.approx(expected, rel=1e-4)
@@ -234,7 +234,7 @@ def test_an_agent_recovers_from_a_failed_evaluation(connect4):
 def test_an_exception_in_plain_rules_reaches_the_caller():
     game = toys.PlainGraph(toys.EXTRA_TURN | {"again": toys.choice(0, "nowhere")})
     with pytest.raises(KeyError, match="nowhere"):
-        azero.analyze(game, "mcts")
+        searched(game, None, Settings.of("ucb1"), 100)
 
 
 def test_a_dead_end_is_a_named_error(graph):
@@ -269,7 +269,9 @@ def test_root_noise_is_fresh_for_each_move_and_leaves_the_priors_alone(graph):
         # Where all values are equal, visits go by the noisy priors.
         shares = np.divide(visits(search), sum(visits(search)))
         assert shares == pytest.approx(0.25 / 3 + 0.75 * noise, abs=0.02)
-        assert [branch.prior for branch in search.rows(0).branches()] == pytest.approx([1 / 3] * 3)
+        assert [branch.prior for branch in search.arrays(0).branches()] == pytest.approx(
+            [1 / 3] * 3
+        )
         position = position.play(0)
     assert len(np.unique(noises, axis=0)) == 3
 
@@ -287,7 +289,8 @@ def test_virtual_loss_spreads_a_batch_for_every_seat_and_is_taken_back(connect4,
     arguments = search.forest, search.states, search.settings, search._batch, search._cache
     assert batch.collect_batch(*arguments) == 7
     assert (
-        max(live_nodes(search)[branch.node]["pending"] for branch in search.rows(0).branches()) <= 2
+        max(live_nodes(search)[branch.node]["pending"] for branch in search.arrays(0).branches())
+        <= 2
     )
     batch.finish_batch(*arguments, np.zeros((7, 7), "f4"), np.zeros((7, 2), "f4"))
     assert not live_nodes(search)["pending"].any()
@@ -330,8 +333,10 @@ def test_the_cache_tells_movers_and_legal_actions_apart():
     )
     evaluator = lambda rows: (np.tile([0, 0, 1], (len(rows), 1)), [[0.5, -0.5]] * len(rows))  # noqa: E731
     search = searched(game, evaluator, Settings.of("ucb1"), 3)
-    assert [branch.value for branch in search.rows(0).branches()] == [0.5, -0.5, 0.5]
-    priors = [search.rows(0).branches(branch.node)[0].prior for branch in search.rows(0).branches()]
+    assert [branch.value for branch in search.arrays(0).branches()] == [0.5, -0.5, 0.5]
+    priors = [
+        search.arrays(0).branches(branch.node)[0].prior for branch in search.arrays(0).branches()
+    ]
     assert priors == pytest.approx([0.5, 0.5, 1 / (1 + np.e)])
 
 
@@ -350,7 +355,7 @@ def test_trees_in_a_batch_search_as_they_would_alone_even_in_a_used_slot(connect
 def subtree(search, node=0):
     return [
         (branch.action, branch.visits, branch.value, subtree(search, branch.node))
-        for branch in search.rows(0).branches(node)
+        for branch in search.arrays(0).branches(node)
         if branch.node != NONE
     ]
 
@@ -389,7 +394,7 @@ def test_a_full_tree_still_answers(connect4, network):
     assert search.simulations(0) == sum(visits(search)) == 1000
     assert search.forest.nodes.shape[1] == 16
     assert search.conclude(0)[0] == 0, "it blocks"
-    assert all(branch.node < 16 for branch in search.rows(0).branches())
+    assert all(branch.node < 16 for branch in search.arrays(0).branches())
 
 
 class Wide(azero.Game):

@@ -11,7 +11,7 @@ from azero.game.slots import INITIAL, States
 from azero.jit import Array, Record, inline, kernel
 from azero.jit.random import below, pick, uniform
 from azero.search.result import apply_temperature, best_edge, improved_policy, valued_node
-from azero.search.root import advance, begin, plant
+from azero.search.root import advance_root, begin_search, reset_tree
 from azero.search.settings import GUMBEL, Settings
 from azero.search.tree import NONE, ROOT, Forest, Tree, is_searching, slot_of, tree_at, visits_of
 
@@ -75,11 +75,11 @@ def play_moves(forest: Forest, states: States, settings: Settings, selfplay: Sel
             elif tree.head.budget == NONE:
                 # Visits kept from the last move count towards three quarters of the budget.
                 least = (selfplay.simulations + 3) // 4
-                begin(tree, states, settings, max(selfplay.simulations - root.visits, least))
+                begin_search(tree, states, settings, max(selfplay.simulations - root.visits, least))
                 continue
             else:
                 action = searched_move(tree, settings, selfplay, board, forest.weights)
-            advance(forest, tree, states, settings, action)
+            advance_root(forest, tree, states, settings, action)
     return True
 
 
@@ -102,7 +102,7 @@ def new_game(
         board.opening = max(board.first_opening, below(tree.stream, selfplay.opening_moves + 1))
         board.first_opening = 0
         selfplay.totals.games += 1
-    plant(tree, states, ply)
+    reset_tree(tree, states, ply)
 
 
 @inline
