@@ -23,7 +23,9 @@ def compiled(function: F) -> F:
     `checked`; the built-in games, which are tested with them, run without."""
     if is_own_module(function.__module__):
         return cast(F, cached(numba.njit(function, forceinline=True, no_cfunc_wrapper=True)))
-    return cast(F, cached(internals.as_checked(function, forceinline=True)))
+    dispatcher = internals.as_checked(function, forceinline=True)
+    internals.keep_checked_when_pickled(dispatcher, then=cached)
+    return cast(F, cached(dispatcher))
 
 
 @functools.cache

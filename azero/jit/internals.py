@@ -6,6 +6,7 @@ arrays on the stack.
 
 import contextlib
 import ctypes
+import io
 import math
 import pickle
 import sys
@@ -13,13 +14,14 @@ from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any, Protocol
 
+import cloudpickle
 import llvmlite.binding
 import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils as cgutils
-from numba.core import compiler, event, serialize, sigutils
+from numba.core import compiler, environment, event, serialize, sigutils
 from numba.core.analysis import compute_cfg_from_blocks
 from numba.core.caching import NullCache
 from numba.core.callconv import RETCODE_USEREXC
@@ -48,6 +50,11 @@ KERNEL_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": Tru
 without atomic reference counts, which would otherwise cost more than the search itself."""
 
 
+# Numba pickles functions with its own copy of cloudpickle, which must know the user's modules too.
+numba.cloudpickle.cloudpickle._PICKLE_BY_VALUE_MODULES = (
+    cloudpickle.cloudpickle._PICKLE_BY_VALUE_MODULES
+)
+
 # Storing compiled code
 
 
@@ -70,8 +77,12 @@ class _Cache(NullCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         if (code := self._store.load(*self._key(signature, context))) is None:
             return None
+        try:
+            parts = _CodeUnpickler(io.BytesIO(code)).load()
+        except Exception:
+            return None  # it names a type of the user's that this process cannot import
         rtsys.initialize(context)
-        return compiler.CompileResult._rebuild(context, *pickle.loads(code))
+        return compiler.CompileResult._rebuild(context, *parts)
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if result.lifted or result.library.has_dynamic_globals:
@@ -82,6 +93,17 @@ class _Cache(NullCache):  # type: ignore[misc]
     def _key(self, signature: Any, context: Any) -> tuple[tuple[Any, ...], object]:
         arguments, result = sigutils.normalize_signature(signature)
         return (*arguments, result), (context.codegen().magic_tuple(), numba.config.BOUNDSCHECK)
+
+
+class _CodeUnpickler(pickle.Unpickler):
+    """Numba imports the module that code came from, though compiled code never uses it. A worker
+    process gets a user's functions without their module, so we name ours in its place."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        if found is environment._rebuild_env:
+            return lambda _, *arguments: found(__name__, *arguments)
+        return found
 
 
 def definition_of(thing: Any) -> tuple[object, ...] | None:
@@ -161,6 +183,17 @@ def as_checked(function: Callable[..., Any], **options: object) -> Any:
     a bad index, an endless loop, endless recursion or any other error."""
     options |= {"boundscheck": True, "no_cfunc_wrapper": True}
     return numba.njit(function, pipeline_class=_CheckingCompiler, **options)
+
+
+def keep_checked_when_pickled(dispatcher: Any, then: Callable[[Any], object]) -> None:
+    """Numba would unpickle a plain dispatcher. `then` is called with the checked one."""
+    reduce = dispatcher.__reduce__
+    dispatcher.__reduce_ex__ = lambda _: (*reduce(), then, None, None, _check_again)
+
+
+def _check_again(dispatcher: Any, then: Callable[[Any], object]) -> None:
+    dispatcher._compiler.pipeline_class = _CheckingCompiler
+    then(dispatcher)
 
 
 def checked_copy(dispatcher: Any) -> Any:

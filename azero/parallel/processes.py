@@ -1,6 +1,8 @@
 """Running jobs in other processes. Rules in plain Python need this, since they hold the GIL."""
 
 import contextlib
+import io
+import marshal
 import multiprocessing
 import os
 import pickle
@@ -12,7 +14,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from multiprocessing.connection import Connection
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, TypeVar
 
 import cloudpickle
@@ -114,11 +116,20 @@ def pack(thing: object) -> bytes:
             cloudpickle.register_pickle_by_value(module)
             stack.callback(cloudpickle.unregister_pickle_by_value, module)
         try:
-            return bytes(cloudpickle.dumps(thing))
+            _Pickler(file := io.BytesIO()).dump(thing)
+            return file.getvalue()
         except Exception as error:
             raise AzeroError(
                 f"the game or its network cannot be sent to another process ({summary(error)})"
             ) from error
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, thing: object) -> Any:
+        """Cloudpickle drops the file name of code, which errors and compiled rules need."""
+        if isinstance(thing, CodeType):
+            return marshal.loads, (marshal.dumps(thing),)
+        return super().reducer_override(thing)
 
 
 def _unpack_and_run(job: bytes) -> Any:

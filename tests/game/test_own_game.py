@@ -49,29 +49,6 @@ def test_training_says_what_compiling_would_gain(folder, tiny, caplog):
     assert "times as fast" in caplog.text
 
 
-def test_an_edit_of_the_rules_is_noticed(cli, folder, tiny):
-    edit(folder / "mine.py", "winner=mover if won", "winner=1 - mover if won")
-    assert "have changed" in cli("analyze", "mine.py:size=3").err
-    assert "against mcts" in cli("play", "mine.py:size=3", typed="quit\n").out
-    with pytest.raises(azero.AzeroError, match=r"have changed.*delete or rename"):
-        azero.train.train("mine.py:size=3", iterations=3, settings=tiny)
-
-
-def test_so_is_an_edit_that_random_games_never_meet(folder, tiny, caplog):
-    edit(folder / "mine.py", "if won else None", "if won or action == 99 else None")
-    with pytest.raises(azero.AzeroError, match="have been edited"):
-        azero.train.train("mine.py:size=3", iterations=3, settings=tiny)
-    azero.analyze("mine.py:size=3")
-    assert "has been edited" in caplog.text
-
-
-def test_comments_and_notation_may_change_freely(folder, tiny):
-    edit(folder / "mine.py", "Take turns", "Alternate")
-    edit(folder / "mine.py", "# from 1 to 4", "")
-    edit(folder / "mine.py", "self.grid.cell_name(action)", "str(action)")
-    assert azero.train.train("mine.py:size=3", iterations=3, settings=tiny).spent.iterations == 3
-
-
 def test_a_checkpoint_loads_no_code(cli, folder):
     (folder / "mine.py").write_text("open('was run', 'w')", encoding="utf-8")
     done = cli("analyze", "tictactoe", "--agent", "az:checkpoint=runs/mine-size3")

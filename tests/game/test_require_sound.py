@@ -1,5 +1,7 @@
 """No command answers for rules that fail the quick check, and a pass is remembered."""
 
+import contextlib
+import functools
 import sys
 import time
 
@@ -9,8 +11,9 @@ import azero
 from azero.baselines.random import RandomAgent
 from azero.errors import RulesError
 from azero.game import OVER, Game
-from azero.game.check import require_sound
+from azero.game.check import failure_of_rule, require_sound
 from azero.game.check.random_games import RandomGames
+from azero.parallel.processes import Pool, _unpack_and_run, pack
 from azero.web.menu import Menu
 
 GAME = '''
@@ -204,3 +207,11 @@ def test_a_crash_beyond_the_check_is_one_line_with_the_rule(cli, files, monkeypa
     monkeypatch.setattr(RandomGames, "play", lambda *_: None)
     done = cli("compare", "count.py", "random", "random", "--workers", 1)
     assert (done.status, done.err) == (2, "error: outcome raised KeyError: 0 (line 23)\n")
+
+
+def test_so_is_a_crash_in_a_worker_process(files):
+    files(rule="{}[0]")
+    game = azero.load_game("count.py")
+    with contextlib.closing(Pool(1)) as pool, pytest.raises(KeyError) as raised:
+        pool.submit(_unpack_and_run, pack(functools.partial(game.outcome, (6, 0)))).result()
+    assert failure_of_rule(raised.value) == "outcome raised KeyError: 0 (line 23)"

@@ -1,6 +1,9 @@
 import os
 
 import pytest
+from numba.extending import overload
+
+from azero.jit.digest import digest_of
 
 GAME = """
 import numpy as np
@@ -40,6 +43,13 @@ from azero.game import compiled
 def goal():
     return 4
 """
+VECTORIZED = """
+import numba
+
+@numba.vectorize(["int64(int64)"])
+def twice(n):
+    return 2 * n
+"""
 PLAY = """
 import azero
 game = azero.load_game("walk.py")
@@ -73,3 +83,53 @@ def test_code_is_reused_until_the_rules_or_their_helpers_change(walk):
 def test_a_cache_that_cannot_be_written_is_done_without(walk, tmp_path):
     (tmp_path / "file").touch()
     assert walk(cache=tmp_path / "file" / "cache") == (4, 0)
+
+
+def test_a_helper_that_cannot_be_described_is_compiled_each_time(walk):
+    helper = HELPER.replace("return 4", "return twice(2)") + VECTORIZED
+    assert walk(helper=helper) == (4, 0)
+    assert walk(helper=helper.replace("2 * n", "3 * n")) == (6, 0)
+
+
+def test_an_edit_of_an_overload_is_seen():
+    def goal():
+        raise NotImplementedError
+
+    def rule():
+        return goal()
+
+    digests = [digest_of(rule, is_users=True)]
+    overload(goal)(lambda: lambda: 4)
+    digests.append(digest_of(rule, is_users=True))
+    assert None not in digests
+    assert digests[0] != digests[1]
+
+
+IN_A_WORKER = """
+import pickle
+import azero
+from azero.errors import RulesError
+game = pickle.loads(open("game.pickle", "rb").read())
+print(azero.Position(game).play(0).ply, sum(game.rules.to_move.stats.cache_hits.values()))
+try:
+    game.play(game.initial()[:0], 0)
+except RulesError as error:
+    print(error)
+"""
+PACK = """
+import azero
+from azero.parallel.processes import pack
+open("game.pickle", "wb").write(pack(azero.Position("walk.py").game))
+"""
+
+
+def test_a_worker_without_the_files_uses_the_cache_and_names_the_line(walk, python, tmp_path):
+    walk()
+    environment = os.environ | {"AZERO_CACHE_DIR": str(tmp_path / "cache")}
+    python("-B", "-c", PACK, env=environment)
+    for name in ("walk.py", "helper.py"):
+        (tmp_path / name).unlink()
+    assert python("-c", IN_A_WORKER, env=environment).stdout.splitlines() == [
+        "1 1",
+        "play raised IndexError: index is out of bounds (walk.py, line 17)",
+    ]

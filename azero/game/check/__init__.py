@@ -4,6 +4,8 @@ import functools
 import hashlib
 import logging
 import os
+import re
+import sys
 import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from azero.errors import AzeroError, RulesError, summary, whole_number
+from azero.files import USER_MODULE
 from azero.game import guards
 from azero.game.check.random_games import RandomGames
 from azero.game.contract import Game, is_built_in
@@ -117,6 +120,13 @@ def failure_of_rule(error: Exception) -> str | None:
                     is_main_file = game.source is not None and file == game.source.resolve()
                     where = f" (line {line})" if is_main_file else f" ({file.name}, line {line})"
             return f"{frame.f_code.co_name} raised {summary(error)}{where}"
+    # The traceback from a worker process comes as text.
+    files = {vars(m).get("__file__") for n, m in list(sys.modules.items()) if USER_MODULE in n}
+    text = "".join(traceback.format_exception(error))
+    places = re.findall(r'File "(.+)", line (\d+), in (\S+)', text)
+    if own := [(line, function) for file, line, function in places if file in files]:
+        cause = getattr(error, "cause", error)  # as Ray wraps it
+        return f"{own[0][1]} raised {summary(cause)} (line {own[-1][0]})"
     return None
 
 
