@@ -11,7 +11,7 @@ from azero.errors import AzeroError, require_range
 from azero.game.contract import EMPTY, Game
 from azero.game.position import Position
 from azero.game.registry import firm_options
-from azero.scoring import is_go, judge
+from azero.scoring import is_go, is_hopeless
 from azero.search.settings import MAX_SECONDS, MAX_SIMULATIONS, Budget
 from azero.specs import parse_spec
 
@@ -64,4 +64,4 @@ class Player:
         if not (is_late and (analysis.proven or is_sure)):
             return False
         # A network may never have seen this komi, and the search takes dead stones for alive.
-        return not is_go(self._game) or judge(position).outcome[position.seat] < 0
+        return not is_go(self._game) or is_hopeless(position)

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from azero.errors import AzeroError
-from azero.game.contract import Game
+from azero.game.contract import PASS, Game
 from azero.game.position import Position
 from azero.game.registry import load_game, variant
 from azero.scoring import Count, format_result, is_go, judge
@@ -44,7 +44,8 @@ class Record:
             return None
         if self.dead is not None:
             return Count(self.position, self.dead)
-        return judge(self.position) if self.position.is_over else None
+        has_passed = self.position.is_over and self.position.moves[-1:] == [PASS]
+        return judge(self.position) if has_passed else None
 
     @property
     def count_to_save(self) -> Count | None:

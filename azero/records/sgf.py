@@ -55,7 +55,8 @@ def parse_sgf(data: bytes, game: str | Game[Any], number: int) -> Record:
     result = _first(header, "RE")
     forfeit, colours = _forfeit_in(result), _colours(kind, nodes)
     for node in nodes:
-        position = _set_up(position, node)
+        if node.keys() & {*SET_UP, "PL"}:
+            position = _set_up(position, node)
         for colour in filter(colours.__contains__, node):
             seat, move = colours.index(colour), _only(node, colour).lower()
             if move in FORFEITS:

@@ -4,10 +4,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from azero.errors import AzeroError
 from azero.game.contract import EMPTY, Game
 from azero.game.position import Position
 from azero.scoring import board
 from azero.scoring.dead_stones import dead_stones
+from azero.scoring.playouts import final_owners
+
+HOPELESS_BELOW = 0.1
+"""The share of playouts that are won or drawn."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +102,20 @@ def is_go(game: Game[Any]) -> bool:
 
 def judge(position: Position) -> Count:
     """The count with the stones that we judge to be dead. A board always gets the same answer."""
-    return Count(position, dead_stones(position))
+    try:
+        return Count(position, dead_stones(position.game.cells(position.state)))
+    except AzeroError:  # a user's version of Go has a board that standard Go cannot have
+        return Count(position)
+
+
+def is_hopeless(position: Position) -> bool:
+    """Whether the side to move loses by the count, and in nearly all playouts too."""
+    count, seat = judge(position), position.turn
+    try:
+        leads = final_owners(position.game.cells(position.state)).sum(axis=1) - count.komi
+    except AzeroError:
+        return False
+    return count.outcome[seat] < 0 and bool(np.mean(leads * (1 - 2 * seat) >= 0) < HOPELESS_BELOW)
 
 
 def resume(position: Position) -> Position:

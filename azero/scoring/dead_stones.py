@@ -1,26 +1,37 @@
-"""Judging which stones are dead."""
+"""Judging which stones are dead. A board is given as the holder of each cell, row by row."""
 
-import numpy as np
+from collections.abc import Sequence
 
 from azero.game.contract import EMPTY
-from azero.game.position import Position
-from azero.jit.random import derive_seed
-from azero.scoring.board import chains, neighbours
+from azero.scoring import board
+from azero.scoring.playouts import final_owners
 
-PLAYOUTS = 1000
-DEAD_SHARE = 0.55
-"""A chain is dead if the other side ends up owning its cells in over this share of them."""
+DEAD_BELOW = -0.2
+"""A chain's ownership runs from -1, lost in every playout, to 1. One in doubt stays alive."""
 
 
-def dead_stones(position: Position) -> frozenset[int]:
-    """An estimate from random games that start here, with each side first in half of them."""
-    game, cells = position.game, position.game.cells(position.state)
-    starts = [game.arrange(cells, seat) for seat in (0, 1)]
-    ends = np.array(
-        [game.cells(game.playout(starts[n % 2], derive_seed(n))) for n in range(PLAYOUTS)]
-    )
-    for cell in range(len(cells)):  # what is left empty is an eye of the stones around it
-        eyes = ends[:, cell] == EMPTY
-        ends[eyes, cell] = ends[eyes, neighbours(len(cells))[cell][0]]
-    lost = (ends == np.subtract(1, cells)).mean(axis=0)
-    return frozenset(c for chain in chains(cells) if lost[chain].mean() > DEAD_SHARE for c in chain)
+def dead_stones(cells: Sequence[int]) -> frozenset[int]:
+    owned = final_owners(cells).mean(axis=0) * [1 - 2 * holder for holder in cells]
+    lost = {c for chain in board.chains(cells) if owned[chain].mean() < DEAD_BELOW for c in chain}
+    living = board.without(cells, lost)
+    for region in board.regions(living, [EMPTY]):  # only a living stone can capture
+        around = {living[cell] for cell in board.border(living, region)}
+        lost.difference_update(cell for cell in region if 1 - cells[cell] not in around)
+    return frozenset(lost | _abandoned_invaders(board.without(cells, lost)))
+
+
+def _abandoned_invaders(cells: Sequence[int]) -> set[int]:
+    """Stones without eye space, in an open area that at least twice as many stones wall off.
+
+    They often live in playouts, but a player who passes has given them up.
+    """
+    owners, invaders = board.territory(cells), set[int]()
+    for seat in (0, 1):
+        areas = board.regions(cells, [EMPTY, seat])
+        for area in areas if len(areas) > 1 else ():
+            stones = {cell for cell in area if cells[cell] == seat}
+            has_eye_space = sum(owners[cell] == seat for cell in area) >= 2
+            is_open = not set(area) <= stones | board.border(cells, stones)  # a seki is not
+            if is_open and not has_eye_space and 2 * len(stones) <= len(board.border(cells, area)):
+                invaders |= stones
+    return invaders
