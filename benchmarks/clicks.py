@@ -33,7 +33,7 @@ STOPWATCH = """() => {
 def time_a_click(page: Page, rng: random.Random) -> list[float]:
     """Milliseconds. The move is taken back, so that the solver never ends the thinking early."""
     page.click("#longer")
-    page.wait_for_selector("#thought:not(.stale)")
+    page.wait_for_selector("#moves tr")
     page.wait_for_timeout(rng.uniform(100, 300))
     page.evaluate(STOPWATCH)
     rng.choice(page.locator("[data-move]").all()).click()
@@ -52,7 +52,7 @@ def time_clicks(page: Page, game: str) -> list[list[float]]:
         assert server.stdout is not None
         try:
             page.goto(server.stdout.readline().strip())
-            page.wait_for_selector("#thought:not(.stale)", timeout=120_000)  # it may compile
+            page.wait_for_selector("#moves tr", timeout=120_000)  # it may compile
             return [time_a_click(page, rng) for _ in range(CLICKS)]
         finally:
             server.terminate()

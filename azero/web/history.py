@@ -101,7 +101,7 @@ class Variation:
     def text(self, seated: Sequence[str]) -> str:
         """As the contents of a record's file."""
         record = replace(self.record, players=self.players(seated))
-        if count := self.record.count:
+        if count := self.record.count_to_save:  # so that the copy need not judge again
             record = replace(record, dead=count.dead)
         return format_record(record, suffix_for(record.position.game)).decode("utf-8")
 

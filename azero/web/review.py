@@ -6,39 +6,41 @@ it get a deep one. Only those deep searches can mark the move.
 
 from collections.abc import Iterator
 
-from azero.game.contract import PASS
+from azero.game.contract import CHANCE, PASS
 from azero.scoring import is_go
 from azero.search import Budget
 from azero.web.evaluation import Analyst
 from azero.web.history import Step, Variation
 
 # Each ends at whichever limit comes first.
-QUICK = Budget(3_000, seconds=0.1)
-DEEP = Budget(150_000, seconds=3)
+QUICK = Budget(2_000, seconds=0.1)
+DEEP = Budget(40_000, seconds=3)
 
 SUSPECT = 0.3
 """A move that seems to lose this much value gets the deep search."""
-BLUNDER = 0.6
-"""A move that loses this much value, which is 30 points of winning chances, is a blunder."""
+BLUNDER = 0.7
+"""A move that loses this much value, which is 35 points of winning chances, is a blunder."""
 
 
-def review(variation: Variation, analyst: Analyst) -> Iterator[Step]:
+def review(
+    variation: Variation, analyst: Analyst, quick: Budget = QUICK, deep: Budget = DEEP
+) -> Iterator[Step]:
     """Search until every step has its evaluation. Yields each step that has been searched."""
     for step in reversed(variation.steps):
-        if evaluate_quickly(step, analyst):
+        if evaluate_quickly(step, analyst, quick):
             yield step
     while step := _next_to_confirm(variation):
-        for evaluation in analyst.evaluate(step.position, DEEP):
+        for evaluation in analyst.evaluate(step.position, deep):
             step.keep(evaluation)
         step.is_confirmed = True
         yield step
 
 
-def evaluate_quickly(step: Step, analyst: Analyst) -> bool:
-    """Returns whether the step needed it."""
-    if step.evaluation or step.position.is_over:
+def evaluate_quickly(step: Step, analyst: Analyst, budget: Budget = QUICK) -> bool:
+    """Returns whether the step needed it. One between two draws of chance does not."""
+    if step.evaluation or step.position.is_over or step.seat == step.position.seat == CHANCE:
         return False
-    *_, last = analyst.evaluate(step.position, QUICK, with_tree=False)
+    *_, last = analyst.evaluate(step.position, budget, with_tree=False)
     step.keep(last)
     return True
 

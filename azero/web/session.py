@@ -1,12 +1,14 @@
 """One tab's game and players, and how each request changes them."""
 
+import random
 import secrets
 from dataclasses import replace
 from typing import Any, assert_never
 
 from azero.errors import RESIGNED, AzeroError
-from azero.game.contract import Game
+from azero.game.contract import CHANCE, Game
 from azero.game.position import Position
+from azero.jit.random import derive_seed
 from azero.records import Record
 from azero.web import messages
 from azero.web.history import AND, History, Variation
@@ -24,6 +26,8 @@ from azero.web.messages import (
 
 YOU = "you"
 """What records call a person."""
+MOST_DRAWS = 200
+"""So many draws of chance in a row are made at once. More would hold up the page."""
 
 
 class Session:
@@ -70,6 +74,17 @@ class Session:
                 pass
             case _:
                 assert_never(request)
+        self._draw_chance()
+
+    def play_automatically(self, action: int | None = None) -> None:
+        """Play an agent's action, or else the move that needs no decision: the next one of a game
+        that is being replayed, a forced pass, or a draw of chance. Then let chance follow it."""
+        self._advance(action)
+        self._draw_chance()
+
+    def seed_for(self, position: Position) -> int:
+        """By the ply, so that neither analysis nor an undo changes the dice."""
+        return derive_seed(self.seed, position.ply)
 
     @property
     def is_in_play(self) -> bool:
@@ -79,6 +94,19 @@ class Session:
         if self.history.is_at_end:
             return not (variation.is_over or variation.record.result)
         return self._is_replaying
+
+    @property
+    def is_automatic(self) -> bool:
+        """Whether the next move is made without a person, unless the game is paused."""
+        position = self.history.shown.position
+        return self.is_in_play and (position.must_pass or not self.is_for_human(position))
+
+    @property
+    def needs_agent(self) -> bool:
+        """Whether an agent must choose the next move."""
+        position = self.history.shown.position
+        has_choice = position.seat != CHANCE and not position.must_pass
+        return self.is_automatic and self.history.is_at_end and has_choice
 
     @property
     def can_move(self) -> bool:
@@ -124,6 +152,22 @@ class Session:
             number=self.history.number,
             seed=self.seed,
         )
+
+    def _advance(self, action: int | None = None) -> None:
+        history, position = self.history, self.history.shown.position
+        if not history.is_at_end:
+            action = history.current.steps[history.number + 1].action
+        elif action is None:
+            action = position.random_action(random.Random(self.seed_for(position)))
+        history.play(action, "" if position.seat == CHANCE else self.seated_names[position.seat])
+
+    def _draw_chance(self) -> None:
+        """A move and the dice that follow it reach the page together."""
+        for _ in range(MOST_DRAWS):
+            is_due = self.history.shown.position.seat == CHANCE and self.is_in_play
+            if not is_due or self.switches.paused:
+                return
+            self._advance()
 
     def _start(self, game: Game[Any]) -> None:
         history = History(Variation.of(Record(Position(game))))

@@ -2,16 +2,12 @@
 
 import asyncio
 import logging
-import random
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
 from azero.agents.searching import SearchAgent
 from azero.errors import AzeroError, Forfeit, summary
-from azero.game.contract import CHANCE
-from azero.game.position import Position
-from azero.jit.random import derive_seed
 from azero.search import Budget
 from azero.web.evaluation import REPORT_SECONDS, Analyst, Evaluation, search
 from azero.web.history import Step
@@ -29,7 +25,7 @@ from azero.web.view import (
 )
 
 MOVE_DELAY = 0.45
-"""The least time that a position stays on show before an agent or the dice change it."""
+"""The least time that a position stays on show before an agent changes it."""
 STUDY_SECONDS = 1.0
 """For the analysis of the position on show."""
 LONGEST_ERROR = 400
@@ -95,43 +91,29 @@ class Tab:
         session = self._session
         history, switches = session.history, session.switches
         with self._reporting_errors():
-            while self._is_automatic() and not switches.paused:
+            while session.is_automatic and not switches.paused:
                 await self._move()
                 self._send(await asyncio.to_thread(self._describe))  # it may judge dead stones
             step = history.shown
-            if self._is_automatic() and self._is_agents_choice(step.position) and not seconds:
+            if session.needs_agent and not seconds:
                 await self._search_as_agent(step)
             elif not step.position.is_over and (seconds or switches.analysing):
                 await self._study(step, seconds)
             if switches.analysing:
                 await self._review()
 
-    def _is_automatic(self) -> bool:
-        position = self._session.history.shown.position
-        needs_no_person = position.must_pass or not self._session.is_for_human(position)
-        return self._session.is_in_play and needs_no_person
-
-    def _is_agents_choice(self, position: Position) -> bool:
-        is_new = self._session.history.is_at_end
-        return is_new and position.seat != CHANCE and not position.must_pass
-
     async def _move(self) -> None:
         session, loop = self._session, asyncio.get_running_loop()
-        history, due = session.history, loop.time() + MOVE_DELAY
-        step, position = history.shown, history.shown.position
+        step, due, action = session.history.shown, loop.time() + MOVE_DELAY, None
         if session.switches.analysing:
             await self._thread.run(partial(evaluate_quickly, step, await self._analyst()))
-            self._send({"graph": describe_graph(history)})
-        if not history.is_at_end:
-            action = history.current.steps[history.number + 1].action
-        elif not self._is_agents_choice(position):
-            action = position.random_action(random.Random(self._seed_for(position)))
-        elif decision := await self._search_as_agent(step):
-            action = position.parse(decision.analysis.best or "")
-        else:
-            return
+            self._send({"graph": describe_graph(session.history)})
+        if session.needs_agent:
+            if (decision := await self._search_as_agent(step)) is None:
+                return
+            action = step.position.parse(decision.analysis.best or "")
         await asyncio.sleep(due - loop.time())
-        history.play(action, "" if position.seat == CHANCE else session.seated_names[position.seat])
+        session.play_automatically(action)
 
     async def _search_as_agent(self, step: Step) -> Evaluation | None:
         """Show the search of the agent that is to move. Returns None if it gives up the game."""
@@ -141,7 +123,7 @@ class Tab:
         describe = partial(describe_evaluation, has_values=agent.has_opinions)
         if self._decision is None or self._decision[:2] != (step, spec):
             try:
-                growing = search(agent, position, self._seed_for(position))
+                growing = search(agent, position, self._session.seed_for(position))
                 async for evaluation in self._thread.iterate(growing):
                     self._send({"analysis": describe(evaluation, is_final=False)})
             except Forfeit as forfeit:
@@ -190,7 +172,3 @@ class Tab:
         agent = await self._thread.agent("analyst", self._menu.analyst(game), game)
         assert isinstance(agent, SearchAgent)
         return Analyst(agent, self._session.seed)
-
-    def _seed_for(self, position: Position) -> int:
-        """By the ply, so that neither analysis nor an interruption changes the dice."""
-        return derive_seed(self._session.seed, position.ply)

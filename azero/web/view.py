@@ -18,6 +18,8 @@ from azero.web.session import YOU, Session
 
 Json = dict[str, Any]
 
+DIRECTIONS = {"left", "up", "down", "right"}
+
 
 def describe_menu(menu: Menu) -> Json:
     games = {
@@ -45,7 +47,7 @@ def describe_session(session: Session) -> Json:
             "marks": MARKS[: game.seats],
             "teams": game.seat_teams,
             "isForPoints": game.maximises_points,
-            **_orientation(session),
+            **_describe_controls(session),
         },
         "file": file_name(game.spec) + suffix_for(game),
         "kinds": session.menu.kinds(game),
@@ -96,12 +98,15 @@ def describe_board(step: Step) -> Json:
     position = step.position
     game, state = position.game, position.state
     actions = position.legal if position.seat >= 0 else ()
-    items = [item._asdict() for item in game.drawn_items(state)]
+    drawn = game.drawn_items(state)
+    on_seat_cards = "points" if _points(position) else None
+    items = [item._asdict() for item in drawn if item.label != on_seat_cards]
     for item in items:
         item["moves"] = [position.name(a) if a in actions else None for a in item.pop("actions")]
-    # Games that draw their own cards or dice do not need the last outcome of chance as well.
-    shows_chance = not game.defines("drawn_items") or not items
-    board: Json = {"items": items, "chance": _last_chance(position) if shows_chance else None}
+    draws_own_chance = game.defines("drawn_items") and (
+        game.grid is not None or any(item.kind in ("cards", "dice") for item in drawn)
+    )
+    board: Json = {"items": items, "chance": None if draws_own_chance else _last_chance(position)}
     paths: dict[int, list[int]] = {}
     if game.grid is not None:
         paths = {action: _path(position, action) for action in actions}
@@ -110,7 +115,7 @@ def describe_board(step: Step) -> Json:
         paths = {pile.action: [n] for n, pile in enumerate(piles) if pile.action is not None}
         board |= {"style": "piles", "piles": [pile._asdict() for pile in piles]}
     else:
-        board |= {"style": "text", "text": "" if items else game.describe(state)}
+        board |= {"style": "text", "text": "" if drawn else game.describe(state)}
     board["moves"] = [{"move": position.name(a), "path": paths.get(a, [])} for a in actions]
     return board
 
@@ -134,20 +139,25 @@ def _describe_grid(step: Step) -> Json:
     }
 
 
-def _orientation(session: Session) -> Json:
-    """Where pieces move, the board is turned so that a lone person's start at the bottom."""
+def _describe_controls(session: Session) -> Json:
+    """How moves are entered, judged by the game's first choice.
+
+    Where pieces move and one person plays, the board is turned so that theirs start at the bottom.
+    """
     steps = session.history.current.steps
     start = next((step.position for step in steps if step.position.seat >= 0), None)
-    if start is None or start.game.grid is None:
-        return {"hasMovingPieces": False, "isTurned": False}
-    cells, people = (
-        start.game.cells(start.state),
-        [s for s, a in enumerate(session.agents) if not a],
-    )
+    if start is None:
+        return {"hasDirections": False, "hasMovingPieces": False, "isTurned": False}
+    cells = start.game.cells(start.state) if start.game.grid else []
+    people = [seat for seat, agent in enumerate(session.agents) if agent is None]
     own = [cell for cell, seat in enumerate(cells) if [seat] == people]
     is_at_top = bool(own) and sum(own) / len(own) < len(cells) / 3
-    has_moving_pieces = any(len(_path(start, action)) > 1 for action in start.legal)
-    return {"hasMovingPieces": has_moving_pieces, "isTurned": has_moving_pieces and is_at_top}
+    has_moving_pieces = len(cells) > 0 and any(len(_path(start, a)) > 1 for a in start.legal)
+    return {
+        "hasDirections": all(start.name(action) in DIRECTIONS for action in start.legal),
+        "hasMovingPieces": has_moving_pieces,
+        "isTurned": has_moving_pieces and is_at_top,
+    }
 
 
 def _people(names: str) -> str:

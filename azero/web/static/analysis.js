@@ -35,7 +35,7 @@ export function showAnalysis(analysis, session, graph) {
   if (analysis) byId("study").classList.toggle("no-priors", !analysis.hasNetwork && !isChance);
   render(byId("prior-heading"), isChance ? "Probability" : "Network's prior");
   render(byId("value-heading"), session.game.isForPoints ? "Value" : "Chances");
-  render(byId("summary"), analysis && summary(analysis, session, graph));
+  render(byId("summary"), analysis ? summary(analysis, session, graph) : session.ending && html("span", {}, "Step back to study the game."));
   const moves = analysis?.hasValues ? ranked(analysis, session) : [];
   render(byId("moves"), moves.slice(0, analysis?.isFinal ? MOST_ROWS : ROWS_WHILE_SEARCHING).map((move) =>
     html("tr", { class: move.isBest && "best" },

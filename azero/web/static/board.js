@@ -11,6 +11,8 @@ import { CHANCE } from "./text.js";
 const EMPTY = -1;
 const MOST_DIALS = 9;
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const ARROW_MOVES = { ArrowLeft: "left", ArrowUp: "up", ArrowDown: "down", ArrowRight: "right" };
+const MOST_FIXED_BUTTONS = 6;
 
 export class Board {
   #element = byId("board");
@@ -23,7 +25,8 @@ export class Board {
   #selected = []; // the cells clicked so far, of a move that needs several
   #targets = []; // the cells that can be clicked
   #cursor; // where the keyboard points; it stays in place from move to move
-  #buttons = []; // the moves that have no place on the board
+  #buttons = new Set(); // the moves of this game so far that had no place on the board
+  #queued = []; // arrow keys that were pressed before the server had answered the last one
   #focusedMove = null; // the button that had the focus when its move stopped being offered
   #analysis = null;
   #blunder = null;
@@ -42,9 +45,23 @@ export class Board {
       this.#selected = [];
       this.#analysis = this.#blunder = null;
     }
-    if (!isSameGame) [this.#cursor, this.#buttons] = [null, []];
+    if (!isSameGame) [this.#cursor, this.#buttons] = [null, new Set()];
+    if (session.game.hasDirections) this.#buttons = new Set(Object.values(ARROW_MOVES));
     [this.#session, this.#pending] = [session, null];
     this.#draw();
+    for (const move of this.#queued.splice(0)) this.#playDirection(move);
+  }
+
+  /** Where the moves are left, up, down and right, an arrow key plays one. Returns whether so. */
+  takeArrowKey({ key, repeat }) {
+    const move = this.#session?.game.hasDirections && ARROW_MOVES[key];
+    if (move && !repeat) this.#playDirection(move);
+    return Boolean(move);
+  }
+
+  #playDirection(move) {
+    if (this.#pending) this.#queued.push(move);
+    else if (this.#isPlayable(move)) this.#play(move);
   }
 
   /** Take no more moves, and take back one that the server has not confirmed. */
@@ -66,6 +83,10 @@ export class Board {
 
   get #canMove() {
     return this.#session.canMove && !this.#isLocked && !this.#pending;
+  }
+
+  #isPlayable(move) {
+    return this.#canMove && this.#session.board.moves.some((legal) => legal.move === move);
   }
 
   #draw() {
@@ -157,15 +178,17 @@ export class Board {
     this.#keepFocus(focused);
   }
 
-  /** While chance moves, the last buttons stay, so that the next click finds them in place. */
+  /** In a game with few buttons, each keeps its place while its move is not legal. Otherwise the
+   * next click could land on another. */
   #buttonMoves() {
-    const { board, seat } = this.#session;
+    const { board } = this.#session;
     const onItems = new Set(board.items.flatMap(({ moves }) => moves));
     const selected = this.#selected.join();
     const offered = board.moves.filter(({ move, path }) =>
-      (path.length ? path.join() === selected : !selected && !onItems.has(move)));
-    if (seat !== CHANCE) this.#buttons = offered.map(({ move }) => move);
-    return this.#buttons;
+      (path.length ? path.join() === selected : !selected && !onItems.has(move))).map(({ move }) => move);
+    if (selected) return offered;
+    for (const move of offered) this.#buttons.add(move);
+    return this.#buttons.size <= MOST_FIXED_BUTTONS ? [...this.#buttons] : offered;
   }
 
   #button(move, face, analysed) {
@@ -179,9 +202,9 @@ export class Board {
       key: move,
       class: ["move", ...Object.keys(marks).filter((name) => marks[name])].join(" "),
       "aria-label": move,
-      "aria-disabled": !this.#canMove,
+      "aria-disabled": !this.#isPlayable(move),
       "data-move": move,
-      click: () => this.#canMove && this.#play(move),
+      click: () => this.#isPlayable(move) && this.#play(move),
     },
     html("span", {}, face),
     html("small", {}, analysed?.chances),
@@ -261,6 +284,7 @@ export class Board {
   #onKey(event) {
     const isChoice = event.key === "Enter" || event.key === " ";
     if (event.altKey || event.metaKey || !(isChoice || DIRECTIONS[event.key])) return;
+    if (this.#session?.game.hasDirections) return;
     event.preventDefault();
     const pointed = this.#session && this.#pointed();
     if (!pointed) return;

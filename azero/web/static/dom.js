@@ -31,16 +31,18 @@ export function enable(id, isEnabled) {
 
 export const isEnabled = (element) => element.getAttribute("aria-disabled") !== "true";
 
-const [REPEAT_PIXELS, REPEAT_MS, DOUBLE_CLICK_MS] = [8, 300, 700];
+const [REPEAT_PIXELS, DOUBLE_TAP_MS, DOUBLE_CLICK_MS] = [8, 300, 700];
 
 /** Within these elements, a double click or a held key counts once. */
 export function ignoreRepeats(...elements) {
-  let first = { timeStamp: -Infinity };
+  let [first, pointer] = [{ timeStamp: -Infinity }, "mouse"];
   for (const element of elements) {
+    element.addEventListener("pointerdown", ({ pointerType }) => (pointer = pointerType));
     element.addEventListener("click", (event) => {
       if (event.detail === 0) return; // from the keyboard
-      // Some browsers do not count taps, so a quick second one is a repeat whatever its `detail`.
-      const isSoon = event.timeStamp - first.timeStamp < (event.detail > 1 ? DOUBLE_CLICK_MS : REPEAT_MS);
+      // `detail` counts the clicks in a row, but some browsers do not count taps.
+      const limit = event.detail > 1 ? DOUBLE_CLICK_MS : pointer === "touch" ? DOUBLE_TAP_MS : 0;
+      const isSoon = event.timeStamp - first.timeStamp < limit;
       const isNear = Math.hypot(event.clientX - first.clientX, event.clientY - first.clientY) < REPEAT_PIXELS;
       if (isSoon && isNear) event.stopImmediatePropagation();
       else first = event;

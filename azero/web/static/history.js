@@ -5,9 +5,10 @@ import { blunderText, chances, score, seatName } from "./text.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [34, 432, 8, 102];
 const SHORTEST = 10; // moves across, so that the first one does not fill the graph
+const LISTED = 400; // moves before and after the one on show; a game for points may have thousands
 
-// A click on a blunder goes to the position before it, where the better move can be shown.
-
+/** A click on a blunder, here or in the list, goes to the position before it, where the board
+ * shows the better move. */
 export function showGraph({ values, blunders, hasNetwork, isComplete }, session, show) {
   const span = Math.max(SHORTEST, values.length - 1);
   const x = (move) => LEFT + ((RIGHT - LEFT) * move) / span;
@@ -49,7 +50,9 @@ export function showGraph({ values, blunders, hasNetwork, isComplete }, session,
 
 export function showMoves({ blunders }, session, show) {
   const list = byId("history");
-  render(list, session.moves.map(({ move, seat }, number) => number > 0 && html("button", {
+  const isListed = (number) => number > 0 && Math.abs(number - session.number) <= LISTED;
+  render(list, session.moves.map(({ move, seat }, number) => isListed(number) && html("button", {
+    key: number,
     class: number in blunders && "blunder",
     title: number in blunders ? blunderText(session, blunders, number) : `Move ${number}`,
     "aria-current": number === session.number,

@@ -12,7 +12,7 @@ import { blunderText, countText, isAtEnd, sides, status } from "./text.js";
 
 const [HINT_SECONDS, LONGER_SECONDS] = [1, 10];
 const KEYS = {
-  Home: "first", ArrowLeft: "back", ArrowRight: "forward", End: "last",
+  Home: "first", ArrowLeft: "back", ArrowRight: "forward", End: "last", ",": "back", ".": "forward",
   u: "undo", h: "hint", p: "pause", a: "analysing", n: "new", m: "typed",
 };
 
@@ -165,6 +165,7 @@ function details() {
     count && countText(count),
     ...session.notices,
     count && "Click a group to mark it dead or alive.",
+    session.game.hasDirections && session.canMove && "The arrow keys move.",
     blunder && blunderText(session, blunders(), blunder),
     left && session.canUndo && "Undo returns to the loaded game.",
   ].filter(Boolean);
@@ -221,7 +222,9 @@ addEventListener("keydown", (event) => {
     document.activeElement.blur();
   }
   const control = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
-  if (isTaken || !control || event.target.closest("#typed, #game-number, select, dialog")) return;
+  if (isTaken || event.target.closest("#typed, #game-number, select, dialog")) return;
+  const isArrowMove = board.takeArrowKey(event);
+  if (!isArrowMove && !control) return;
   event.preventDefault();
-  byId(control).click();
+  if (!isArrowMove) byId(control).click();
 });
