@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from azero.errors import AzeroError
-from azero.game.contract import Game, owned_cells
+from azero.game.contract import Game, is_built_in, owned_cells
 from azero.game.identity import Identity, rules_changed
 from azero.game.probe import Probe
 from azero.jit import Array
 
 from .directory import RunDirectory, RunState
-from .recipes.defaults import default_recipe, is_built_in
+from .recipes.defaults import default_recipe
 from .recipes.schedule import Schedule, Spent
 from .recipes.schema import BUDGETS, overlaid
 from .selfplay.scheduler import unfinished_games

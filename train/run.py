@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from azero.agents.base import Agent
 from azero.errors import AzeroError, warn_once
+from azero.game.contract import is_built_in
 from azero.game.probe import Probe
 from azero.jit import Array
 from azero.networks.checkpoint import Checkpoint, Provenance
@@ -18,7 +19,7 @@ from .monitoring.figure import draw_run
 from .monitoring.metrics import MetricsLog
 from .monitoring.report import Report
 from .monitoring.strength import MIN_ALLOWANCE, SHARE, StrengthTest
-from .recipes.defaults import command_for, is_built_in
+from .recipes.defaults import command_for
 
 SAVE_SECONDS = 5.0
 """A save follows the first iteration that ends this long after the last save."""

@@ -12,9 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from azero.game.compiled_game import CompiledGame
-from azero.game.contract import Game, Sizes
+from azero.game.contract import Sizes, is_built_in
 from azero.game.probe import Probe
-from azero.game.registry import built_in_games
 
 from .schema import Recipe, SelfPlay, read_settings
 
@@ -36,17 +35,14 @@ SMALL_NETWORK = 128
 """A dense network below this width is for a game that needs no more, even on a GPU."""
 
 
-def is_built_in(game: Game[Any]) -> bool:
-    return game.source is None and game.name in built_in_games()
-
-
 def default_recipe(probe: Probe, agent: object = "az") -> Recipe:
     """The recipe for a game on two cores."""
     if agent == "dyna2":
         return Recipe(minutes=DYNA2_MINUTES)
     game, recipe = probe.game, Recipe(minutes=DEFAULT_MINUTES).with_settings(_for_the_game(probe))
-    if is_built_in(game):
-        return recipe.with_settings(read_settings(Path(__file__).with_name(f"{game.name}.toml")))
+    path = Path(__file__).with_name(f"{game.name}.toml")
+    if is_built_in(game) and path.is_file():
+        return recipe.with_settings(read_settings(path))
     return recipe
 
 
