@@ -6,34 +6,32 @@ from pathlib import Path
 from typing import Any
 
 from azero.errors import warn_once
-from azero.game.rules.compiled import CompiledRulesGame
+from azero.game.rules.compiler.game import CompiledRulesGame
+from azero.game.rules.compiler.translate import Uncompilable
 from azero.game.rules.game import PythonGame, RulesGame
-from azero.game.rules.inputs import suits_lookahead
 from azero.game.rules.interpreter import place
 from azero.game.rules.state import State
 from azero.game.rules.survey import Survey, checked_start
-from azero.game.rules.translate import Uncompilable
 
 
 def game_of(state: State) -> RulesGame:
-    """The game that starts from `state`, as `__init__` left it."""
+    """The game that starts from `state`, as `__init__` left it.
+
+    Both forms have the same actions and inputs, so each can use the other's checkpoints.
+    """
     survey = Survey(checked_start(state))
-    obstacle = survey.layout.obstacle
-    game = PythonGame(survey, suits_lookahead(survey) and not obstacle)
+    game = PythonGame(survey)
     if not survey.start.compiled:
         return game
     try:
-        if obstacle:
+        if obstacle := survey.layout.obstacle:  # it begins with self.NAME
             raise Uncompilable(obstacle, re.split(r"\W", obstacle)[1])
         return CompiledRulesGame(game, survey)
     except Uncompilable as error:
         remedy, *name = error.args
         where = f"{_place_of(type(state), *name)}: " if name else ""
-        warn_once(
-            f"{type(state).__name__} runs as Python, many times slower than compiled. {where}{remedy}."
-        )
-    # In Python, trying every move for the network's input would cost more than it gains.
-    return PythonGame(survey, False) if game.inputs.lookahead else game
+        warn_once(f"{type(state).__name__} runs as Python, many times slower. {where}{remedy}.")
+        return game
 
 
 def _place_of(kind: type, name: str) -> str:

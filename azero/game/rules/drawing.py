@@ -5,7 +5,7 @@ from typing import Any
 
 from azero.game.contract import EMPTY, MARKS, Item
 from azero.game.rules.fields import KIND, NEUTRAL, Board, Cards, Dice, NumberBoard
-from azero.game.rules.layout import FixedDict, Layout, List, Object
+from azero.game.rules.layout import List
 from azero.game.rules.moves import Notation
 from azero.game.rules.state import Move, State
 from azero.game.rules.survey import SETTINGS, Survey
@@ -35,12 +35,11 @@ class Table:
 
     def __init__(self, survey: Survey, notation: Notation) -> None:
         self._notation, self._seats = notation, survey.start.seats
-        layout, states = survey.layout, survey.states[:: 1 + len(survey.states) // 50]
         self._layouts = {
             name: part
-            for name, part in layout.fields.items()
-            if name[0] != "_" and name not in (*SETTINGS, "turn", "points", survey.board_name)
-            if not _is_table(name, part, states)
+            for name, part in survey.layout.fields.items()
+            if name in survey.changing and not name.startswith("_")
+            if name not in (*SETTINGS, "turn", "points", survey.board_name)
         }
         self._dice = {name for name, value in vars(survey.start).items() if isinstance(value, Dice)}
 
@@ -103,17 +102,6 @@ def _playing(card: Any, moves: dict[int, Move]) -> int | None:
         if move == card or (isinstance(move, tuple) and move[1:] == (card,))
     ]
     return found[0] if len(found) == 1 else None
-
-
-def _is_table(name: str, layout: Layout, states: list[State]) -> bool:
-    """Whether this is a list or a dict of more than a few numbers that play never changed."""
-    is_container = isinstance(layout, List) or (
-        isinstance(layout, Object) and layout.kind is FixedDict
-    )
-    if not is_container or layout.size <= states[0].seats:
-        return False
-    rows = [layout.write(vars(state)[name]) for state in states if name in vars(state)]
-    return all(row == rows[0] for row in rows)
 
 
 def lines(items: Sequence[Item]) -> list[str]:

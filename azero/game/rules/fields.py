@@ -82,7 +82,7 @@ class NumberBoard:
 
     def get(self, cell: Cell) -> int:
         """As `board[cell]`, but `OFF` for a cell that is not on the board."""
-        return self[cell] if cell in self else OFF
+        return self[cell] if cell in self else OFF  # noqa: SIM401
 
     def cells_of(self, value: int) -> list[Cell]:
         """The cells where `board[cell] == value`."""
@@ -120,6 +120,14 @@ class NumberBoard:
                     found.append(other)
             done += 1
         return found
+
+    def line(self, cell: Cell, step: Cell) -> list[Cell]:
+        """The cells beyond `cell`, in steps of (rows down, columns right), up to the edge."""
+        cells, here = [], (cell[0] + step[0], cell[1] + step[1])
+        while here in self and (step[0] != 0 or step[1] != 0):
+            cells.append(here)
+            here = (here[0] + step[0], here[1] + step[1])
+        return cells
 
     def move(self, source: Cell, target: Cell) -> None:
         """Move what is in one cell to another, in place of whatever is there."""
@@ -199,7 +207,7 @@ class Cards:
     """
 
     def __init__(self, cards: Iterable[Any] = (), *, kinds: Iterable[Any] = ()) -> None:
-        self._kinds: tuple[Any, ...] = ()
+        self._kinds: list[Any] = []  # sorted; copies of the state share it, so it is only replaced
         self._counts: list[int] = []
         for card in cards:
             self.add(card)
@@ -250,7 +258,7 @@ class Cards:
 
     def _add_kind(self, card: Any) -> None:
         index = bisect(self._kinds, sort_key(card), key=sort_key)
-        self._kinds = (*self._kinds[:index], card, *self._kinds[index:])
+        self._kinds = [*self._kinds[:index], card, *self._kinds[index:]]
         self._counts.insert(index, 0)
 
 
@@ -265,4 +273,6 @@ def sort_key(value: Any) -> tuple[Any, ...]:
     """Orders numbers, words and tuples together, in the same way in every process."""
     if isinstance(value, tuple | list):
         return 2, *map(sort_key, value)
+    if isinstance(value, frozenset):
+        return 3, *sorted(map(sort_key, value))
     return (0, value) if hasattr(value, "__float__") else (1, str(value))

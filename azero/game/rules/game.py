@@ -14,15 +14,25 @@ from azero.game.rules.fields import Board
 from azero.game.rules.inputs import Inputs
 from azero.game.rules.interpreter import (
     SETUP,
-    Chance,
     Node,
+    PythonChance,
     advance,
     duplicate,
     make_move,
     names_the_line,
 )
 from azero.game.rules.moves import TOO_MANY_CHOICES, Notation, Numbering, distinct_words
-from azero.game.rules.scoring import GOAL, POINTS, has_points, points_of, scoring_of, write_outcome
+from azero.game.rules.scoring import (
+    CENTRE,
+    GOAL,
+    POINTS,
+    SPREAD,
+    has_points,
+    points_of,
+    points_of_value,
+    scoring_of,
+    write_outcome,
+)
 from azero.game.rules.state import Move
 from azero.game.rules.survey import Survey
 from azero.game.rules.symmetry import find_symmetries
@@ -37,11 +47,11 @@ class RulesGame(Game[Any]):
 
     derives_symmetries = True
 
-    def __init__(self, survey: Survey, lookahead: bool) -> None:
+    def __init__(self, survey: Survey) -> None:
         self.start, self.layout, self.board_name = survey.start, survey.layout, survey.board_name
         self.notation = Notation(survey)
         self.numbering = Numbering(survey, self.notation)
-        self.inputs, self.scoring = Inputs(survey, lookahead), scoring_of(survey)
+        self.inputs, self.scoring = Inputs(survey), scoring_of(survey)
         self._table = drawing.Table(survey, self.notation)
         self._has_points, self._board = has_points(survey.ends[0]), survey.board
         self._latest: tuple[Any, Node, dict[int, Move], dict[int, str]] | None = None
@@ -52,13 +62,14 @@ class RulesGame(Game[Any]):
         self.maximises_points = bool(self.scoring[GOAL] == POINTS)
         longer = LONGER_FOR_POINTS if self.maximises_points and not any(start._teams) else LONGER
         guess = max(FEWEST_MAX_MOVES, min(longer * survey.longest, LONGEST), 2 * survey.longest)
-        self.max_moves = start.max_moves or min(guess, MAX_MOVES)
+        given = (start.max_moves or 0) * (1 + survey.most_chances)  # outcomes of chance count too
+        self.max_moves = min(given or guess, MAX_MOVES)
         self.observation_shape, self.grid = self.inputs.shape, self.notation.grid
         if isinstance(board := survey.board, Board) and len(self.inputs.shape) == 3:
             self.pattern_planes = self.inputs.planes
         is_plain = isinstance(board, Board) and len(board.kinds) == 1
         self.board_style = (
-            "marks" if is_plain and self.notation.places(self.numbering.known) else "discs"
+            "marks" if is_plain and self.notation.are_cells(self.numbering.known) else "discs"
         )
 
     @property
@@ -143,6 +154,11 @@ class RulesGame(Game[Any]):
         node = self._view(state)[0]
         return [0] * self.seats if node.move is SETUP else points_of(node.state)
 
+    def points_at(self, value: float) -> float | None:
+        if not self.maximises_points:
+            return None
+        return points_of_value(value, self.scoring[CENTRE], self.scoring[SPREAD])
+
     def lead(self, state: Any) -> float | None:
         points = self.seat_points(state)
         is_decisive = (
@@ -193,15 +209,18 @@ class PythonGame(RulesGame):
 
     def outcome(self, state: Node) -> list[float]:
         values = np.zeros(self.seats)
-        write_outcome(state.state._result, np.array(points_of(state.state)), self.scoring, values)
+        points = np.zeros(self.seats) if state.move is SETUP else np.array(points_of(state.state))
+        write_outcome(state.state._result, points, self.scoring, values)
         return list(values.tolist())
 
     def observe(self, state: Node) -> Array:
+        if state.seat < 0:
+            return np.zeros(self.observation_shape, np.float32)
         return self.inputs.observe(state.state)
 
     def playout(self, state: Node, seed: int) -> Node:
         """It changes one copy of the state, where `play` makes a copy for each move."""
-        end, moves, chance = duplicate(state.state), state.moves, Chance(state.outcomes, seed)
+        end, moves, chance = duplicate(state.state), state.moves, PythonChance(state.outcomes, seed)
         if state.request:
             moves = make_move(end, state.move, chance)
         for _ in range(self.max_moves):

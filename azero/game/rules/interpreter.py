@@ -1,4 +1,7 @@
-"""Running a `State`'s rules as Python. The compiled form in `runtime` must play exactly alike."""
+"""Running a `State`'s rules as Python.
+
+`Chance` and `find_mover` are also compiled with the user's rules, so both forms play alike.
+"""
 
 import copy
 import enum
@@ -13,7 +16,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from azero.errors import AzeroError, RulesError, summary
 from azero.game.contract import CHANCE, OVER
-from azero.game.rules.fields import Board, Cards, Dice, NumberBoard
+from azero.game.rules.fields import Board, Cards, Dice, NumberBoard, sort_key
 from azero.game.rules.state import ENDED, OPEN, Move, State
 
 T = TypeVar("T")
@@ -21,8 +24,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 SETUP = Ellipsis
 """In place of a move: the start of the game."""
-_UNCHANGING = {int, bool, float, str, type(None), range, frozenset}
-LIBRARY = (str(Path(__file__).parent), *map(sysconfig.get_path, ("stdlib", "purelib")), "<frozen")
+MULTIPLIER, MODULUS = 48271, 2**31 - 1
+"""Of Park and Miller's random number generator."""
+LIBRARY = (str(Path(__file__).parent), sysconfig.get_path("stdlib"), "<frozen")
+"""How the paths of files that are not the user's begin."""
+_IMMUTABLE = {int, bool, float, str, type(None), range, frozenset}
 
 
 class Request(NamedTuple):
@@ -33,54 +39,89 @@ class Request(NamedTuple):
 
 
 class Node(NamedTuple):
-    """A state of the game as search sees it. Where chance is to move, it is part way through
-    a move: `state` is the one before `move`, whose `request` follows these `outcomes`."""
+    """A state of the game as search sees it.
+
+    Where chance is to move, a move is partly played: `state` is the one before `move`, which has
+    had these `outcomes` of chance and now makes `request`.
+    """
 
     seat: int
     state: State
     moves: dict[Move, Move]
-    """The legal moves as `play` takes them, by the same with any lists made into tuples."""
+    """From each legal move, with any lists made into tuples, to the move as `play` takes it."""
     move: Move = None
     outcomes: tuple[int, ...] = ()
     request: Request | None = None
 
 
 class Chance:
-    """Answers the calls of one move: first with the given outcomes, and then at random.
+    """Answers the calls of `roll`, `pick` and `draw`: with the given outcomes, then at random.
 
-    The first call without an outcome is noted as a request. The move still runs to its end, since
-    compiled code cannot be left by an exception without losing memory.
+    An outcome is an index among the options that have weight. The first call that has no outcome
+    is noted, and becomes a chance node. The move still runs to its end, because compiled code
+    would leak memory if an exception left it.
     """
 
     def __init__(self, outcomes: Sequence[int] = (), seed: int = 0) -> None:
-        self._outcomes, self._stream = outcomes, seed
-        self.calls = self.widest = 0
-        self.request: Request | None = None
+        self.outcomes, self.known = outcomes, len(outcomes)
+        self.calls = 0
+        self.stream = 1 + (seed + MULTIPLIER) ** 5 % (MODULUS - 1)
+        # Of the call that was noted:
+        self.width = 0
+        self.is_weighted = False
+        self.weights: dict[int, float] = {}
 
     def uniform(self) -> float:
-        """Knuth's linear congruential generator, which is the same in every release."""
-        self._stream = (self._stream * 6364136223846793005 + 1442695040888963407) % 2**64
-        return (self._stream >> 11) / 2**53
+        self.stream = self.stream * MULTIPLIER % MODULUS
+        return self.stream / MODULUS
 
-    def choose(self, options: Collection[Any], weights: Sequence[float] | None) -> int:
-        if isinstance(options, set | frozenset):
-            raise TypeError("a set has no fixed order; pick from sorted(...) of it")
-        weights = [1] * len(options) if weights is None else weights
-        if len(weights) != len(options) or not all(weight >= 0 for weight in weights):
-            raise ValueError("give one weight, of 0 or more, for each option")
-        if not (possible := [index for index, weight in enumerate(weights) if weight]):
+    def choose(self, options: Collection[Any], weights: Sequence[float] | None = None) -> int:
+        """The index of the option that chance takes."""
+        is_noted = self.calls == self.known and self.width == 0
+        width, total = len(options), float(len(options))
+        if weights is not None:
+            if len(weights) != width or not all(weight >= 0 for weight in weights):
+                raise ValueError("give one weight, of 0 or more, for each option")
+            width, total = 0, 0.0
+            for weight in weights:
+                if weight > 0 and is_noted:
+                    self.weights[width] = weight
+                width, total = width + (weight > 0), total + weight
+        if width == 0:
             raise ValueError("there is nothing to pick or draw")
-        self.calls, self.widest = self.calls + 1, max(self.widest, len(possible))
-        if self.calls <= len(self._outcomes):
-            return possible[self._outcomes[self.calls - 1]]
-        if self.request is None:
-            listed = list(options)
-            self.request = Request([listed[i] for i in possible], [weights[i] for i in possible])
-        remaining = self.uniform() * sum(weights)
-        for index in possible:
-            if (remaining := remaining - weights[index]) < 0:
-                break
-        return index
+        if is_noted:
+            self.width, self.is_weighted = width, weights is not None
+        given = self.outcomes[self.calls] if self.calls < self.known else -1
+        self.calls += 1
+        remaining = self.uniform() * total
+        if weights is None:
+            return given if given >= 0 else int(remaining)
+        chosen = passed = 0
+        for index, weight in enumerate(weights):
+            if weight > 0:
+                chosen, passed, remaining = index, passed + 1, remaining - weight
+                if passed > given if given >= 0 else remaining < 0:
+                    break
+        return chosen
+
+
+class PythonChance(Chance):
+    """It also keeps the options of the noted call, so that outcomes can be named."""
+
+    request: Request | None = None
+    widest = 0
+
+    def choose(self, options: Collection[Any], weights: Sequence[float] | None = None) -> int:
+        if isinstance(options, set | frozenset):  # its order differs from process to process
+            ordered = sorted(options, key=sort_key)
+            return list(options).index(ordered[self.choose(ordered, weights)])
+        chosen = super().choose(options, weights)
+        self.widest = max(self.widest, len(options))
+        if self.width and self.request is None:
+            pairs = zip(options, [1] * len(options) if weights is None else weights, strict=True)
+            possible = [(option, weight) for option, weight in pairs if weight > 0]
+            self.request = Request(*map(list, zip(*possible, strict=True)))
+        return chosen
 
 
 def names_the_line(function: F) -> F:
@@ -94,22 +135,27 @@ def names_the_line(function: F) -> F:
             raise
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
-            own = [frame for frame in frames if not frame.filename.startswith(LIBRARY)]
+            own = [frame for frame in frames if not is_library(frame.filename)]
             where = f"{place(own[-1].filename, own[-1].lineno or 0)}: " if own else ""
             raise RulesError(f"{where}{summary(error)}") from error
 
     return cast(F, call)
 
 
+def is_library(file: str) -> bool:
+    """Whether a file is of this package or of Python's own. A game may be an installed package."""
+    return file.startswith(LIBRARY[0]) or (file.startswith(LIBRARY) and "-packages" not in file)
+
+
 def place(file: str, line: int) -> str:
     """A line of a file, and its text."""
     text = linecache.getline(file, line).strip()
-    return f"{Path(file).name}, line {line}" + f", `{text}`" * bool(text)
+    return f"{Path(file).name}, line {line}" + (f", `{text}`" if text else "")
 
 
 def advance(state: State, move: Move, outcomes: tuple[int, ...] = ()) -> Node:
     """The node after a move and the first outcomes of chance in it."""
-    after, chance = duplicate(state), Chance(outcomes)
+    after, chance = duplicate(state), PythonChance(outcomes)
     moves = make_move(after, move, chance)
     if chance.request:
         return Node(CHANCE, state, {}, move, outcomes, chance.request)
@@ -119,33 +165,45 @@ def advance(state: State, move: Move, outcomes: tuple[int, ...] = ()) -> Node:
 @names_the_line
 def make_move(state: State, move: Move, chance: Chance) -> dict[Move, Move]:
     """Change `state` by a whole move. Returns the next legal moves: none if the game is over."""
-    rules = type(state)  # an attribute of the state may have the name of a rule
+    moves: dict[Move, Move] = {}
+
+    def has_moves(state: State) -> bool:
+        nonlocal moves
+        if not isinstance(state.turn, Integral):
+            raise RulesError(f"turn is {state.turn!r}; it must be a whole number")
+        del state._chance
+        moves = list_moves(state)
+        state._chance = chance
+        return bool(moves)
+
     state._chance = chance
-    returned = rules.setup(state) if move is SETUP else rules.play(state, move)  # type: ignore[func-returns-value]
+    returned = state.setup() if move is SETUP else state.play(move)  # type: ignore[func-returns-value]
     if isinstance(returned, State) and returned is not state:
         raise RulesError("play must change the state itself, not return a new one")
-    for _ in range(state.seats + 1):
-        del state._chance
-        if state._result != OPEN:
-            return {}
-        if not (isinstance(state.turn, Integral) and 0 <= state.turn < state.seats):
-            raise RulesError(
-                f"after the move {move!r}, turn is {state.turn!r}; "
-                f"it must be a seat from 0 to {state.seats - 1}"
-            )
-        if (moves := list_moves(state)) and state._result == OPEN:
-            return moves
-        state._chance = chance
-        if state._result == OPEN:
-            rules.stuck(state)
+    is_open = find_mover(state, has_moves)
     del state._chance
+    return moves if is_open else {}
+
+
+def find_mover(state: State, has_moves: Callable[[State], bool]) -> bool:
+    """After a move, call `stuck` until a seat can move. Returns whether the game goes on."""
+    for _ in range(state.seats + 1):
+        if state._result != OPEN:
+            return False
+        if not 0 <= state.turn < state.seats:
+            raise RulesError(f"turn became {state.turn}, which is no seat; seats count from 0")
+        if has_moves(state):
+            return state._result == OPEN
+        if state._result == OPEN:
+            state.stuck()
     state._result = max(state._result, ENDED)  # every seat is stuck
-    return {}
+    return False
 
 
 @names_the_line
 def list_moves(state: State) -> dict[Move, Move]:
-    moves = type(state).moves(state)
+    """As `Node.moves`."""
+    moves = state.moves()
     if isinstance(moves, str) or not isinstance(moves, Iterable):
         raise RulesError(f"moves gave {moves!r}; it must return a list of moves, or yield them")
     moves = list(moves)
@@ -168,14 +226,14 @@ def duplicate(value: T, copies: dict[int, Any] | None = None) -> T:
     """`copy.deepcopy`, several times as fast on what states usually hold."""
     kind: Any = type(value)
     source: Any = value
-    if kind in _UNCHANGING or (kind is tuple and _is_constant(source)):
+    if kind in _IMMUTABLE or (kind is tuple and _is_immutable(source)):
         return value
     copies = {} if copies is None else copies
     if id(value) in copies:
         return cast(T, copies[id(value)])
     if kind is list or kind is Dice:
         twin = copies[id(value)] = list.__new__(kind)
-        is_flat = _UNCHANGING.issuperset(map(type, source))
+        is_flat = _IMMUTABLE.issuperset(map(type, source))
         twin += source if is_flat else [duplicate(item, copies) for item in source]
     elif kind is dict:
         twin = copies[id(value)] = {key: duplicate(item, copies) for key, item in source.items()}
@@ -188,7 +246,7 @@ def duplicate(value: T, copies: dict[int, Any] | None = None) -> T:
     elif isinstance(value, State):
         twin = copies[id(value)] = object.__new__(kind)
         twin.__dict__ = {
-            name: item if type(item) in _UNCHANGING else duplicate(item, copies)
+            name: item if type(item) in _IMMUTABLE else duplicate(item, copies)
             for name, item in vars(value).items()
         }
     else:
@@ -196,9 +254,5 @@ def duplicate(value: T, copies: dict[int, Any] | None = None) -> T:
     return cast(T, twin)
 
 
-def _is_constant(items: tuple[Any, ...]) -> bool:
-    try:
-        hash(items)
-    except TypeError:
-        return False
-    return not items or not hasattr(items[0], "__dict__")
+def _is_immutable(items: tuple[Any, ...]) -> bool:
+    return all(type(x) in _IMMUTABLE or (type(x) is tuple and _is_immutable(x)) for x in items)

@@ -1,11 +1,13 @@
 """A state as a flat row of `int32`, in a layout that is inferred from examples of it.
 
-Compiled rules work on the row in place, and the network's input is computed from it. Text and
-`None` have numbers of their own. What has no fixed shape is only summarised, for the network, and
-has an `obstacle` to compiling.
+The network's input is computed from the row, and compiled rules work on it in place. Each
+attribute has a range of the row to itself.
 """
 
+import contextlib
 import enum
+import math
+import struct
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -16,20 +18,23 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from azero.game.rules.fields import Cards, Dice, NumberBoard, sort_key
-from azero.game.rules.state import State
 
-NONE = -(2**31)
 FIRST_WORD = 2**30
-"""Numbers are smaller than this, whatever their sign; the codes of words are not."""
+"""Numbers are smaller than this, whatever their sign. The codes of words begin here."""
+NONE = -(2**31)
+ABSENT = NONE + 1
+"""The code of the places that a short tuple or list leaves unused."""
 FRACTION = 256
-"""A float is stored as a multiple of 1 / FRACTION."""
-LONGEST_TUPLE, MOST_TOKENS = 32, 1024
+"""The network is shown a fraction as a multiple of 1 / FRACTION."""
+LONGEST_TUPLE, LONGEST_GROWING_LIST, MOST_FACTS = 32, 40, 1024
+SMALLEST_TABLE = 100
+"""A list, dict or set that random play never changes is a constant, if it has so many `_facts`."""
 
-WORDS: dict[int, Any] = {}
+WORDS: dict[int, Any] = {NONE: None}
 """Each word that has been given a code, by its code."""
 
 Shape = tuple[Any, ...] | None
-"""None for one number; for a tuple, the shape of each item."""
+"""None for one number or word; for a tuple, the shape of each item."""
 
 
 def code_of(value: Any) -> int:
@@ -39,25 +44,40 @@ def code_of(value: Any) -> int:
     if value is None:
         return NONE
     if isinstance(value, float | np.floating):
-        return code_of(round(value * FRACTION))
-    code = FIRST_WORD + zlib.crc32(str(value).encode()) % FIRST_WORD
+        return code_of(fixed_point(value))
+    text = str(value).encode()  # codes are in the order of the words' first letters
+    code = FIRST_WORD + (min(text[0], 127) << 23 if text else 0) + zlib.crc32(text) % 2**23
     WORDS[code] = value
     return code
 
 
-def codes_of(value: Any) -> list[int]:
-    """The codes of a value or of nested tuples, from left to right."""
-    if isinstance(value, tuple | list):
-        return [code for item in value for code in codes_of(item)]
-    return [code_of(value)]
+def fixed_point(number: Any) -> int:
+    return math.floor(max(-FIRST_WORD + 1.0, min(number * FRACTION, FIRST_WORD - 1.0)))
 
 
 def shape_of(value: Any) -> Shape:
-    return tuple(map(shape_of, value)) if isinstance(value, tuple) else None
+    return tuple(map(shape_of, value)) if isinstance(value, tuple | list) else None
 
 
 def size_of(shape: Shape) -> int:
     return 1 if shape is None else sum(map(size_of, shape))
+
+
+def merged(*shapes: Shape) -> Shape:
+    """The smallest shape that holds all of these. A lone value is held like a tuple of one."""
+    if not (tuples := [shape for shape in shapes if shape is not None]):
+        return None
+    length = max(1, *map(len, tuples))
+    return tuple(merged(*(each[n] for each in tuples if n < len(each))) for n in range(length))
+
+
+def codes_of(value: Any, shape: Shape) -> list[int]:
+    """A value in a shape that holds it, from left to right."""
+    if shape is None:
+        return [code_of(value)]
+    items = value if isinstance(value, tuple | list) else (value,)
+    codes = [code for pair in zip(items, shape, strict=False) for code in codes_of(*pair)]
+    return codes + [ABSENT] * size_of(shape[len(items) :])
 
 
 class Layout:
@@ -74,36 +94,53 @@ class Layout:
 
 @dataclass
 class Value(Layout):
-    """A number, a word or a tuple of them. Any may be `None`."""
+    """A number, a word, `None`, or a tuple of them."""
 
-    shape: Shape
+    shape: Shape = None
     is_bool: bool = False
+    has_tuples_of_one: bool = False
     obstacle: str = ""
 
     def __post_init__(self) -> None:
         self.size = size_of(self.shape)
 
     def write(self, value: Any) -> list[int]:
-        return [NONE] * self.size if value is None else codes_of(value)
+        return codes_of(value, self.shape)
 
     def read(self, row: Sequence[int], start: int = 0) -> Any:
         codes = iter(row[start : start + self.size])
 
         def build(shape: Shape) -> Any:
-            if shape is not None:
-                return tuple(map(build, shape))
-            code = next(codes)
-            return None if code == NONE else WORDS.get(code, code)
+            if shape is None:
+                return WORDS.get(code := next(codes), code)
+            items = tuple(item for item in map(build, shape) if item not in (ABSENT, ()))
+            is_lone = len(items) == 1 and (items[0] is None or not self.has_tuples_of_one)
+            return items[0] if is_lone else items
 
-        if self.size and row[start : start + self.size].count(NONE) == self.size:
-            return None
         value = build(self.shape)
         return bool(value) if self.is_bool and value in (0, 1) else value
 
 
 @dataclass
+class Real(Layout):
+    """A float: its `fixed_point` for the network, and then its 64 bits."""
+
+    size: int = 3
+
+    def write(self, value: Any) -> list[int]:
+        return [fixed_point(value), *struct.unpack("2i", struct.pack("d", value))]
+
+    def read(self, row: Sequence[int], start: int = 0) -> Any:
+        return struct.unpack("d", struct.pack("2i", *row[start + 1 : start + 3]))[0]
+
+
+@dataclass
 class List(Layout):
-    """Items of one layout. If `is_ragged`, the length comes first, and `length` is its limit."""
+    """`length` items of one layout.
+
+    If `is_ragged`, there may be fewer. Then their number comes first, and the items follow in
+    reverse, so that the network always finds the latest in the same place.
+    """
 
     item: Layout
     length: int
@@ -116,31 +153,30 @@ class List(Layout):
         self.obstacle = self.obstacle or self.item.obstacle
 
     def write(self, value: Any) -> list[int]:
-        row = [len(value)] * self.is_ragged
-        for item in value:
+        row = [len(value)] if self.is_ragged else []
+        for item in value[::-1] if self.is_ragged else value:
             row += self.item.write(item)
         return _fitted(row, self.size)
 
     def read(self, row: Sequence[int], start: int = 0) -> Any:
-        length, first = row[start] if self.is_ragged else self.length, start + self.is_ragged
-        items = [self.item.read(row, first + n * self.item.size) for n in range(length)]
+        places = range(row[start])[::-1] if self.is_ragged else range(self.length)
+        items = [self.item.read(row, start + self.is_ragged + n * self.item.size) for n in places]
         return tuple(items) if self.kind is tuple else items
 
 
 @dataclass
 class Object(Layout):
-    """An instance of a class. Its constants are in the compiled code, and not in the row."""
+    """An instance of a class. Its `constants` are the same in every state, and not in the row."""
 
     kind: type
     fields: dict[str, Layout]
-    constants: dict[str, Any] = field(repr=False)
+    constants: dict[str, Any] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         self.starts, self.size = {}, 0
         for name, layout in self.fields.items():
             self.starts[name], self.size = self.size, self.size + layout.size
-            if layout.obstacle and not self.obstacle:
-                self.obstacle = layout.obstacle
+            self.obstacle = self.obstacle or layout.obstacle
 
     def write(self, value: Any) -> list[int]:
         attributes, row = self._attributes(value), []
@@ -148,7 +184,7 @@ class Object(Layout):
             try:
                 row += _fitted(layout.write(attributes[name]), layout.size)
             except (KeyError, TypeError, AttributeError):  # of a shape that no example had
-                row += [0] * layout.size
+                row += [ABSENT] * layout.size
         return row
 
     def read(self, row: Sequence[int], start: int = 0) -> Any:
@@ -171,56 +207,29 @@ class Object(Layout):
         return vars(value)
 
 
+class FixedDict:
+    """The kind of `Object` that stands for a dict whose keys never change."""
+
+
 @dataclass
 class Summary(Layout):
-    """Anything else, as a number for each of the commonest `_tokens` of the examples."""
+    """Anything else, as a number for each of the commonest `_facts` about the examples.
 
-    tokens: dict[Any, int]
+    That serves the network, but the value cannot be read back.
+    """
+
+    facts: dict[Any, int]
     obstacle: str
 
     def __post_init__(self) -> None:
-        self.size = len(self.tokens)
+        self.size = len(self.facts)
 
     def write(self, value: Any) -> list[int]:
         row = [0] * self.size
-        for token, number in _tokens(value, ()):
-            if (index := self.tokens.get(token)) is not None:
+        for fact, number in _facts(value, ()):
+            if (index := self.facts.get(fact)) is not None:
                 row[index] = code_of(row[index] + number)
         return row
-
-
-class FixedDict:
-    """What compiled code has for a dict whose keys never change."""
-
-    _keys: tuple[Any, ...]
-    _values: list[Any]
-
-    def __len__(self) -> int:
-        return len(self._keys)
-
-    def __contains__(self, key: Any) -> bool:
-        return key in self._keys
-
-    def __getitem__(self, key: Any) -> Any:
-        return self._values[self._keys.index(key)]
-
-    def __setitem__(self, key: Any, value: Any) -> None:
-        self._values[self._keys.index(key)] = value
-
-    def get(self, key: Any, default: Any = None) -> Any:
-        return self[key] if key in self else default
-
-    def keys(self) -> Any:
-        return self._keys
-
-    def values(self) -> Any:
-        return self._values
-
-    def items(self) -> Any:
-        return [(key, self._values[index]) for index, key in enumerate(self._keys)]
-
-    def _listed(self) -> Any:
-        return self._keys
 
 
 class Hints(NamedTuple):
@@ -228,158 +237,162 @@ class Hints(NamedTuple):
 
     assigned: Collection[str] = ()
     """The attributes that some rule assigns to, which are therefore no constants."""
+    resized: Collection[str] = ()
+    """Those that some rule appends to or removes from."""
     decks: Sequence[frozenset[Any]] = ()
-    """The kinds of card of each pile. Piles that have a kind in common get room for all."""
-    is_table: bool = False
-    """Whether this keeps its shape, so that its rows may differ in length."""
+    """The kinds of card in each `Cards`. Those that have a kind in common get room for all."""
+    is_constant: bool = False
+    """Whether the one example never changes, so that its lists need no room to grow."""
 
 
 def infer(examples: Sequence[Any], name: str, hints: Hints) -> Layout:
     """The layout that holds all the examples of the attribute `name`."""
     kinds = set(map(type, examples))
-    if all(issubclass(kind, int | str | float | enum.Enum | np.generic | None) for kind in kinds):
-        return _infer_value(set(examples), kinds, None, name)
-    if all(issubclass(kind, tuple | None) for kind in kinds) and all(map(is_constant, examples)):
+    if kinds & {float, np.float64} and kinds <= {float, np.float64, int, bool}:
+        return Real()
+    if all(issubclass(kind, _ATOM | tuple) for kind in kinds) and all(map(is_constant, examples)):
         values = set(examples)
-        shapes = {shape_of(value) for value in values if value is not None}
-        if len(shapes) == 1 and size_of(shape := shapes.pop()) <= LONGEST_TUPLE:
-            return _infer_value(values, kinds, shape, name)
+        shapes = set(map(shape_of, values))
+        is_record = all(size_of(shape) <= LONGEST_TUPLE for shape in shapes)
+        if is_record and not (hints.is_constant and kinds == {tuple} and len(shapes) > 1):
+            return infer_value(values, name, is_bool=kinds - {type(None)} == {bool})
     if kinds <= {list, Dice} or kinds in ({tuple}, {np.ndarray}):
         return _infer_list(examples, name, hints)
     if kinds == {dict} and len({tuple(example) for example in examples}) == 1 and examples[0]:
-        values = infer([list(example.values()) for example in examples], name, hints)
-        return Object(FixedDict, {"_values": values}, {"_keys": tuple(examples[0])})
+        items = [item for example in examples for item in example.values()]
+        all_values = List(infer(items, name, hints), len(examples[0]))
+        return Object(FixedDict, {"_values": all_values}, {"_keys": list(examples[0])})
     if kinds == {Cards}:
         return _infer_cards(examples, hints.decks)
-    if (
-        len(kinds) == 1
-        and hasattr(examples[0], "__dict__")
-        and kinds.pop().__new__ is object.__new__
-    ):
+    is_plain = all(kind.__new__ is object.__new__ for kind in kinds)
+    if len(kinds) == 1 and is_plain and hasattr(examples[0], "__dict__"):
         return _infer_object(examples, name, hints)
     return _summary(examples, name)
+
+
+_ATOM = int | float | str | enum.Enum | np.generic | None
 
 
 def is_constant(value: Any) -> bool:
     """Whether nothing can change it in place."""
     if isinstance(value, tuple):
         return all(map(is_constant, value))
-    simple = int | float | str | range | frozenset | enum.Enum | np.generic | None
-    return isinstance(value, simple) or callable(value)
+    return isinstance(value, _ATOM | range | frozenset) or callable(value)
 
 
-def _infer_value(values: set[Any], kinds: set[type], shape: Shape, name: str) -> Value:
-    atoms = values if shape is None else {atom for value in values for atom in _atoms(value)}
+def infer_value(values: Collection[Any], name: str, is_bool: bool = False) -> Value:
+    parts = [part for value in values for part in _parts(value)]
+    atoms = [part for part in parts if not isinstance(part, tuple)]
     obstacle = ""
-    if any(isinstance(atom, float | np.floating) for atom in atoms) or float in kinds:
-        obstacle = f"{name} holds fractions; count in whole numbers, such as tenths"
+    if any(isinstance(atom, float | np.floating) for atom in atoms):
+        obstacle = f"{name} mixes fractions with tuples, words or None; use whole numbers there"
     elif any(isinstance(atom, int) and abs(atom) >= FIRST_WORD for atom in atoms):
         obstacle = f"{name} holds numbers over a billion; use smaller ones"
-    elif shape is not None and kinds - {tuple, type(None)}:
+    elif any(not isinstance(atom, _ATOM) for atom in atoms):
+        obstacle = f"{name} holds more than numbers, words and tuples"
+    elif any(hasattr(part, "_fields") for part in parts):
         obstacle = f"{name} holds named tuples; use plain ones"
     for atom in atoms:
         code_of(atom)  # so that it can be read back
-    return Value(shape, kinds == {bool}, obstacle)
+    has_tuples_of_one = any(isinstance(part, tuple) and len(part) == 1 for part in parts)
+    return Value(merged(*set(map(shape_of, values))), is_bool, has_tuples_of_one, obstacle)
+
+
+def _parts(value: Any) -> Iterator[Any]:
+    yield value
+    for item in value if isinstance(value, tuple) else ():
+        yield from _parts(item)
 
 
 def _infer_list(examples: Sequence[Any], name: str, hints: Hints) -> Layout:
     lengths, kind = set(map(len, examples)), type(examples[0])
-    if not hints.is_table and (len(lengths) > 1 or lengths == {0}):
-        return _summary(examples, name)
     item = infer([item for example in examples for item in example] or [0], name, hints)
+    room, is_ragged = max(lengths), len(lengths) > 1
+    if not hints.is_constant and (is_ragged or not room or name.split(".")[-1] in hints.resized):
+        if room > LONGEST_GROWING_LIST or not isinstance(item, Value):
+            return _summary(examples, name)
+        room, is_ragged = 4 * room + 24, True
     obstacle = f"{name} is a NumPy array; use a list, a Board or a NumberBoard"
-    return List(item, max(lengths), len(lengths) > 1, kind, obstacle * (kind is np.ndarray))
+    return List(item, room, is_ragged, kind, obstacle if kind is np.ndarray else "")
 
 
 def _infer_cards(examples: Sequence[Cards], decks: Sequence[frozenset[Any]]) -> Object:
-    kinds = {card for kinds in {example._kinds for example in examples} for card in kinds}
+    kinds = {card for example in examples for card in example._kinds}
     kinds = kinds.union(*(deck for deck in decks if deck & kinds or not kinds))
-    counts = List(Value(None), len(kinds))
-    return Object(Cards, {"_counts": counts}, {"_kinds": tuple(sorted(kinds, key=sort_key))})
+    counts = List(Value(), len(kinds))
+    return Object(Cards, {"_counts": counts}, {"_kinds": sorted(kinds, key=sort_key)})
 
 
 def _infer_object(examples: Sequence[Any], name: str, hints: Hints) -> Object:
-    first, fields, constants = examples[0], {}, {}
+    kind, fields, constants = type(examples[0]), {}, {}
     for key in dict.fromkeys(key for example in examples for key in vars(example)):
         values = [vars(example)[key] for example in examples if key in vars(example)]
-        label = name if isinstance(first, NumberBoard) else f"{name}.{key}"
-        is_same = all(value is values[0] for value in values) or (
-            all(map(is_constant, values)) and len(set(values)) == 1
-        )
-        is_assigned = key in hints.assigned and not isinstance(first, NumberBoard)
-        if is_same and is_constant(values[0]) and not is_assigned:
-            constants[key] = values[0]
-        elif isinstance(first, State) and not is_assigned and _is_table(values):
-            fields[key] = infer(values[:1], label, Hints(is_table=True))
+        if issubclass(kind, NumberBoard):
+            is_fixed = key != "_values"
         else:
-            fields[key] = infer(values, label, hints)
-        if key in fields and len(values) < len(examples):
-            fields[key].obstacle = f"{label} is not always there; give it a value in __init__"
-    return Object(type(first), fields, constants | _class_constants(type(first), fields, constants))
+            is_fixed = key not in hints.assigned and _never_changes(values)
+        if is_fixed:
+            constants[key] = values[0]
+        else:
+            fields[key] = infer(values, f"{name}.{key}".removesuffix("._values"), hints)
+            if len(values) < len(examples):
+                fields[key].obstacle = f"{name}.{key} is not always there; set it in __init__"
+    for key in dir(kind):
+        value = getattr(kind, key, None)
+        if not (key.startswith("__") or key in fields or callable(value)) and is_constant(value):
+            constants.setdefault(key, value)
+    return Object(kind, fields, constants)
 
 
-def _class_constants(kind: type, *taken: Collection[str]) -> dict[str, Any]:
-    names = [name for name in dir(kind) if not any(name in each for each in taken)]
-    values = {name: getattr(kind, name) for name in names if not name.startswith("__")}
-    return {
-        name: value for name, value in values.items() if is_constant(value) and not callable(value)
-    }
-
-
-def _is_table(values: Sequence[Any]) -> bool:
-    """Whether these are the same lists of lists, of any lengths, in every example."""
+def _never_changes(values: Sequence[Any]) -> bool:
+    """A short list that random play leaves alone may still be one that good play changes."""
     first = values[0]
-    rows = list(first.values()) if type(first) is dict else first if type(first) is list else []
-    return (
-        any(rows)
-        and all(type(row) in (list, tuple) for row in rows)
-        and values.count(first) == len(values)
-    )
+    if is_constant(first):
+        return all(value is first or (is_constant(value) and value == first) for value in values)
+    if type(first) not in (list, dict, set) or len(list(_facts(first, ()))) < SMALLEST_TABLE:
+        return False
+    with contextlib.suppress(ValueError):  # NumPy arrays inside it
+        return values.count(first) == len(values)
+    return False
 
 
 def _summary(examples: Sequence[Any], name: str) -> Summary:
-    counts = Counter(token for example in examples for token, _ in _tokens(example, ()))
-    commonest = sorted(counts, key=lambda token: (-counts[token], sort_key(token)))[:MOST_TOKENS]
+    counts = Counter(fact for example in examples for fact, _ in _facts(example, ()))
+    commonest = sorted(counts, key=lambda fact: (-counts[fact], sort_key(fact)))[:MOST_FACTS]
     kinds = sorted({type(example).__name__ for example in examples} - {"NoneType"})
     remedies = {
         "dict": "is a dict whose keys change; use a Board, Cards, or the same keys throughout",
         "set": "is a set; use Cards, a Board, or a list of True and False",
-        "list": "is a list whose length changes; use Cards, or a list that keeps its length",
+        "list": "is a list that grows long, or grows by lists or objects; use Cards or a Board",
     }
-    remedy = remedies.get(
-        " ".join(kinds), "does not keep one shape; use numbers, words, or tuples of one length"
-    )
-    tokens = {token: n for n, token in enumerate(sorted(commonest, key=sort_key))}
-    return Summary(tokens, f"{name} {remedy}")
+    remedy = remedies.get(" ".join(kinds), "changes its type; keep to one")
+    facts = {fact: index for index, fact in enumerate(sorted(commonest, key=sort_key))}
+    return Summary(facts, f"{name} {remedy}")
 
 
-def _tokens(value: Any, path: tuple[Any, ...]) -> Iterator[tuple[Any, int]]:
+def _facts(value: Any, path: tuple[Any, ...]) -> Iterator[tuple[Any, int]]:
     """Facts about a value, each with a number: what a set holds, what a list ends in, and so on."""
     if isinstance(value, int | float | np.number):
         yield path, code_of(value)
     elif isinstance(value, dict):
         for key, item in value.items():
             yield (*path, key, "is there"), 1
-            yield from _tokens(item, (*path, key))
+            yield from _facts(item, (*path, key))
     elif isinstance(value, Collection) and not isinstance(value, str):
         yield (*path, "length"), len(value)
-        is_ordered = not isinstance(value, set | frozenset | Cards)
         for index, item in enumerate(value):
             if not is_constant(item):
-                yield from _tokens(item, (*path, index))
+                yield from _facts(item, (*path, index))
                 continue
             yield (*path, "holds", item), 1
-            if is_ordered:
+            if not isinstance(value, set | frozenset | Cards):
                 yield (*path, "from the end", len(value) - index, item), 1
     elif is_constant(value):
         yield (*path, getattr(value, "__name__", value)), 1
     else:
-        yield from _tokens(getattr(value, "__dict__", None), path)
-
-
-def _atoms(value: Any) -> list[Any]:
-    return [a for item in value for a in _atoms(item)] if isinstance(value, tuple) else [value]
+        for index, item in enumerate(getattr(value, "__dict__", {}).values()):
+            yield from _facts(item, (*path, index))
 
 
 def _fitted(row: list[int], size: int) -> list[int]:
-    return row if len(row) == size else (row + [0] * size)[:size]
+    return row if len(row) == size else (row + [ABSENT] * size)[:size]

@@ -40,9 +40,9 @@ def points_of(state: State) -> list[float]:
 def scoring_of(survey: Survey) -> Array:
     """The goal, the mean and deviation of points in random games, and the teams."""
     start, is_scored = survey.start, has_points(survey.ends[0])
-    if start.goal in ("rank", "points") and not is_scored:
-        raise RulesError(f"the goal is {start.goal!r}, so the game must define points(self, seat)")
-    goal = start.goal or ("points" if is_scored and max(start._teams) == 0 else "win")
+    if start.plays_for in ("rank", "points") and not is_scored:
+        raise RulesError(f"with plays_for = {start.plays_for!r}, define points(self, seat)")
+    goal = start.plays_for or ("points" if is_scored and max(start._teams) == 0 else "win")
     points = [n for end in survey.ends for n in points_of(end)]
     centre, spread = statistics.mean(points), statistics.pstdev(points) or 1
     rounded = [float(f"{n:.3g}") for n in (centre, spread)]
@@ -57,6 +57,11 @@ def value_of_points(points: float, centre: float, spread: float) -> float:
     10 gives 0.63, 100 gives 0.87, and 1,000 gives 0.96.
     """
     return math.tanh(math.asinh((points - centre) / spread) / 4)
+
+
+def points_of_value(value: float, centre: float, spread: float) -> float:
+    """The inverse of `value_of_points`."""
+    return centre + spread * math.sinh(4 * math.atanh(min(max(value, -0.999), 0.999)))
 
 
 @compiled

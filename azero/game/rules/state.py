@@ -15,6 +15,11 @@ OPEN, ENDED = -2, -1
 """In `State._result`, which is otherwise the set of winners, with a bit for each seat."""
 
 
+class _NoChance:
+    def choose(self, *_: object) -> int:
+        raise ValueError("roll, pick and draw belong in setup, play or stuck")
+
+
 class State:
     """A game as its rules alone: the attributes are the state, and `play` changes them.
 
@@ -23,22 +28,22 @@ class State:
     `cell_features(cell)`, `move_name(move)` and `describe()`.
     """
 
+    turn: int = 0
+    """The seat to move."""
     seats: int = 2
     teams: Sequence[int] = ()
-    """The team of each seat, counted from 0. By default each seat plays for itself."""
-    goal: Literal["win", "rank", "points"] | None = None
+    """The team of each seat. By default each seat plays for itself."""
+    plays_for: Literal["win", "rank", "points"] | None = None
     """What `points` are for: to have the most, to be placed high, or for their own sake.
 
     By default it is "points" where all seats are on one team, and otherwise "win".
     """
-    turn: int = 0
-    """The seat to move."""
 
     # Azero works these out, unless they are set.
     max_moves: int | None = None
-    """A game still open after this many moves and outcomes of chance is cut off."""
+    """A game still open after this many moves is cut off; with dice or cards, somewhat later."""
     max_choices: int | None = None
-    """Room for this many moves, or outcomes of chance, at once."""
+    """Room for this many legal moves, or outcomes of chance, at once."""
     symmetric: bool = True
     """Whether to look for symmetries of the board."""
     lookahead: bool | None = None
@@ -48,7 +53,9 @@ class State:
 
     _result: int = OPEN
     _teams: tuple[int, ...]
-    _chance: Any = None
+    """The team of each seat, numbered from 0."""
+    _chance: Any = _NoChance()
+    """An `interpreter.Chance`, while a move is being played."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -88,19 +95,16 @@ class State:
 
     def roll(self, sides: int = 6) -> int:
         """Roll a die: a number from 1 to `sides`."""
-        return 1 + self._choose(range(1, sides + 1), None)
+        return 1 + int(self._chance.choose(range(1, sides + 1)))
 
     def pick(self, options: Collection[Option], weights: Sequence[float] | None = None) -> Option:
         """One of `options` at random: all equally likely, or in proportion to `weights`."""
-        chosen = self._choose(options, weights)
-        for index, option in enumerate(options):
-            if index == chosen:
-                return option
-        raise IndexError("there is no such option")
+        chosen = self._chance.choose(options, weights)
+        return next(option for index, option in enumerate(options) if index == chosen)
 
     def draw(self, cards: Cards) -> Any:
         """Take a card at random out of `cards`, as from the top of a shuffled deck."""
-        index = self._choose(cards._kinds, cards._counts)
+        index = self._chance.choose(cards._kinds, cards._counts)
         cards._counts[index] -= 1
         return cards._kinds[index]
 
@@ -108,14 +112,5 @@ class State:
         """A bit for each seat of the team."""
         if not 0 <= seat < self.seats:
             raise IndexError(f"there is no seat {seat}; seats are counted from 0")
-        members = 0
-        for other in range(self.seats):
-            if self._teams[other] == self._teams[seat]:
-                members |= 1 << other
-        return members
-
-    def _choose(self, options: Collection[Any], weights: Sequence[float] | None) -> int:
-        """The index of the option that chance takes."""
-        if self._chance is None:
-            raise ValueError("roll, pick and draw belong in setup, play or stuck")
-        return int(self._chance.choose(options, weights))
+        teams = self._teams
+        return sum(1 << other for other in range(self.seats) if teams[other] == teams[seat])

@@ -6,13 +6,16 @@ parts of the user's code.
 
 import ast
 import copy
+import functools
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from azero.game.rules.layout import NONE, code_of
-from azero.game.rules.lowering import SLOT
+from azero.game.rules.compiler.references import SLOT
+from azero.game.rules.layout import ABSENT, FIRST_WORD, NONE, code_of
 
-_ITERATING = ("enumerate", "list", "reversed", "set", "sorted", "tuple", "zip")
+METHOD = "_method_"
+"""`self.f(x)` is compiled as `_method_f(self, x)`, a direct call, which may be recursive."""
+_ITERATING = ("enumerate", "list", "reversed", "set", "tuple", "zip")
 _REDUCTIONS = {
     "sum": ("_total = START", "_total += ITEM", "return _total"),
     "len": ("_total = 0", "_total += 1", "return _total"),
@@ -22,14 +25,20 @@ _REDUCTIONS = {
     **{
         name: (
             "_found = False",
-            f"_item = ITEM; _key = KEY\n"
-            f"if not _found or _key {sign} _best: _found, _best, _chosen = True, _key, _item",
+            "_item = ITEM; _key = KEY\n"
+            "if not _found: _found, _best, _chosen = True, _key, _item\n"
+            f"elif _key {sign} _best: _best, _chosen = _key, _item",
             "if _found: return _chosen\nDEFAULT",
         )
         for name, sign in (("max", ">"), ("min", "<"))
     },
 }
 """What comes before the loop, in it, and after it."""
+_TYPE_TESTS = {
+    "str": f"_lone_code(A) >= {FIRST_WORD}",
+    "int": f"abs(_lone_code(A)) < {FIRST_WORD}",
+    "tuple": f"_lone_code(A) == {ABSENT}",
+}
 _COMPREHENSIONS = ast.ListComp | ast.GeneratorExp
 
 
@@ -65,6 +74,18 @@ def names_in(tree: ast.AST, context: type = ast.expr_context) -> set[str]:
         found |= {n.arg for n in nodes if isinstance(n, ast.arg)}
         found |= {n.name for n in nodes if isinstance(n, ast.FunctionDef) and n is not tree}
     return found
+
+
+def _free_names(node: ast.AST) -> set[str]:
+    """The names that an expression reads, less the variables of its comprehensions and lambdas."""
+    if isinstance(node, ast.Name):
+        return {node.id}
+    names = set[str]().union(*map(_free_names, ast.iter_child_nodes(node)))
+    if isinstance(node, ast.Lambda):
+        return names - names_in(node.args, ast.Store)
+    if loops := getattr(node, "generators", None):
+        return names.difference(*(names_in(n.target) for n in loops)) | _free_names(loops[0].iter)
+    return names
 
 
 def _loops(comprehension: Any, body: Callable[[ast.expr], list[ast.stmt]]) -> list[ast.stmt]:
@@ -192,60 +213,15 @@ class _Emitter(ast.NodeTransformer):
         return fill(f"{self._self}._count = 0", node) * replaces + statements
 
 
-def taking_any_move(function: ast.FunctionDef, is_padded: bool) -> ast.FunctionDef:
-    """`play`, for moves of several shapes. It is given the longest shape, of which the move fills
-    the start. If `is_padded`, tuples too differ in length."""
-    me, move = (argument.arg for argument in function.args.args[:2])
-
-    def is_move(node: ast.AST) -> bool:
-        return isinstance(node, ast.Name) and node.id == move
-
-    class Rewriter(ast.NodeTransformer):
-        def visit(self, node: Any) -> Any:
-            match node:
-                case ast.Compare(left, [ast.Eq() | ast.NotEq() as op], [other]) if is_move(left):
-                    return self._is_among([other], isinstance(op, ast.NotEq), node)
-                case ast.Compare(
-                    left, [ast.In() | ast.NotIn() as op], [ast.Tuple(items) | ast.List(items)]
-                ) if is_move(left):
-                    return self._is_among(items, isinstance(op, ast.NotIn), node)
-                case ast.Call(ast.Name("len"), [value]) if is_move(value):
-                    return expression(f"{me}._move.length", node)
-                case ast.Call(ast.Name("isinstance"), [value, ast.Name(kind)]) if is_move(value):
-                    return expression(f"{me}._move_is_{kind}()", node)
-                case ast.Assign([ast.Tuple(parts)], value) if is_move(value) and is_padded:
-                    node.value = expression(f"{move}[:{len(parts)}]", value)
-                    return node
-                case ast.Subscript(value, ast.Constant(int())) if is_move(value):
-                    return node
-                case ast.Name() if is_move(node) and (is_padded or isinstance(node.ctx, ast.Store)):
-                    raise Uncompilable(
-                        f"moves differ in shape; use {move} only as {move}[0], a, b = {move}, "
-                        f"{move} == ... or len({move})",
-                        node.lineno,
-                    )
-            return self.generic_visit(node)
-
-        def _is_among(self, items: list[ast.expr], negated: bool, at: ast.AST) -> Any:
-            tests = " or ".join(f"{me}._move_is(M{n})" for n in range(len(items))) or "False"
-            parts = {f"M{n}": item for n, item in enumerate(items)}
-            return expression(f"{'not ' * negated}({tests})", at, **parts)
-
-    return Rewriter().visit(function)  # type: ignore[no-any-return]
-
-
 class Translator(ast.NodeTransformer):
     """Turns one function into `functions`: itself, last, and one for each sum, max or the like.
 
     Args:
-        method: For the name of a method of `self`, the global that it is compiled as, and whether
-            it is a "method", a "property" or "static"; or None.
+        method: Gives the method, static method or property of `self` with some name; or None.
         shadowed: The built-in names that the function's module has given another meaning.
     """
 
-    def __init__(
-        self, method: Callable[[str], tuple[str, str] | None], shadowed: Collection[str]
-    ) -> None:
+    def __init__(self, method: Callable[[str], Any], shadowed: Collection[str]) -> None:
         self.functions: list[ast.FunctionDef] = []
         self._method, self._shadowed = method, shadowed
         self._self = ""
@@ -296,6 +272,10 @@ class Translator(ast.NodeTransformer):
     def visit_Assign(self, node: ast.Assign) -> Any:
         """Numba learns what an empty list holds only if it goes straight to a name."""
         match node:
+            case ast.Assign([ast.Attribute() | ast.Subscript() as target], ast.List([])):
+                return self.visit(fill(f"{ast.unparse(target)}.clear()", node)[0])
+            case ast.Assign([ast.Tuple(names)], ast.Name() | ast.Attribute() | ast.Subscript()):
+                node.value = expression(f"_first_items(A, {len(names)})", node, A=node.value)
             case ast.Assign([ast.Tuple(names)], ast.Tuple(values)) if len(names) == len(values):
                 for index, value in enumerate(values):
                     if isinstance(value, ast.List) and not value.elts:
@@ -327,6 +307,9 @@ class Translator(ast.NodeTransformer):
     def visit_Try(self, node: ast.Try) -> ast.AST:
         raise Uncompilable("test with if, in place of try", node.lineno)
 
+    def visit_Match(self, node: ast.Match) -> ast.AST:
+        raise Uncompilable("use if and elif in place of match", node.lineno)
+
     def visit_For(self, node: ast.For) -> ast.AST:
         self.generic_visit(node)
         node.iter = self._iterable(node.iter)
@@ -357,35 +340,39 @@ class Translator(ast.NodeTransformer):
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         if any(isinstance(getattr(side, "value", 0), str) for side in (node.left, node.right)):
             self.visit_JoinedStr(node)
+        if isinstance(node.left, ast.List) and isinstance(node.op, ast.Mult):  # perhaps by a bool
+            node.right = expression("int(A)", node, A=node.right)
         return self.generic_visit(node)
 
     def visit_List(self, node: Any) -> Any:
         node.elts = list(map(_none_as_code, node.elts))
-        is_starred = [isinstance(item, ast.Starred) for item in node.elts]
-        if isinstance(node, ast.List) and isinstance(node.ctx, ast.Load) and any(is_starred):
-            parts = {
-                f"A{n}": getattr(e, "value") if s else e
-                for n, (e, s) in enumerate(zip(node.elts, is_starred, strict=True))
-            }
-            lists = [
-                f"list({a})" if s else f"[{a}]" for a, s in zip(parts, is_starred, strict=True)
-            ]
-            return self.visit(expression(" + ".join(lists), node, **parts))
-        return self.generic_visit(node)
+        is_read = isinstance(node, ast.List) and isinstance(node.ctx, ast.Load)
+        if not (is_read and any(isinstance(item, ast.Starred) for item in node.elts)):
+            return self.generic_visit(node)
+        lists = [
+            expression("list(A)", node, A=item.value)
+            if isinstance(item, ast.Starred)
+            else expression("[A]", node, A=item)
+            for item in node.elts
+        ]
+        return self.visit(functools.reduce(lambda a, b: expression("A + B", node, A=a, B=b), lists))
 
     visit_Tuple = visit_List
 
     def visit_Compare(self, node: ast.Compare) -> Any:
-        match node:
-            case ast.Compare(left, [op], [ast.Constant(None)]):
-                if getattr(left, "id", "") in self._optional and isinstance(op, ast.Is | ast.IsNot):
-                    return node  # Numba drops the branch that cannot be taken
-                negation = "not " * isinstance(op, ast.IsNot | ast.NotEq)
-                return expression(f"{negation}_is_none(A)", node, A=self.visit(left))
-        equality = {ast.Is: ast.Eq(), ast.IsNot: ast.NotEq()}
-        node.ops = [equality.get(type(op), op) for op in node.ops]
-        node.left = _none_as_code(node.left)
-        return self.generic_visit(node)
+        left, op, right = node.left, node.ops[0], node.comparators[0]
+        negation = "not " if isinstance(op, ast.NotEq | ast.IsNot | ast.NotIn) else ""
+        if node.ops[1:] or isinstance(op, ast.Lt | ast.LtE | ast.Gt | ast.GtE):
+            return self.generic_visit(node)
+        if not isinstance(op, ast.In | ast.NotIn):
+            test = "_equal(A, B)"
+            if getattr(left, "id", "") in self._optional and _is_none(right):
+                test = f"(A is None or {test})"  # Numba drops the branch that cannot be taken
+        elif isinstance(right, ast.Tuple | ast.List | ast.Set):
+            test, right = "_is_among(A, B)", ast.Tuple(right.elts, ast.Load())
+        else:
+            test, left = "(A in B)", _none_as_code(left)
+        return expression(negation + test, node, A=self.visit(left), B=self.visit(right))
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
         if isinstance(node.op, ast.Not):
@@ -412,8 +399,8 @@ class Translator(ast.NodeTransformer):
     # Attributes and calls
 
     def visit_Attribute(self, node: ast.Attribute) -> Any:
-        if (method := self._own_method(node)) and method[1] == "property":
-            return expression(f"{method[0]}({self._self})", node)
+        if isinstance(self._own_method(node), property):
+            return expression(f"{METHOD}{node.attr}({self._self})", node)
         self.generic_visit(node)
         if isinstance(node.ctx, ast.Store):
             return fill(f"A.{SLOT}{node.attr}[0] = 0", node, A=node.value)[0].targets[0]
@@ -430,17 +417,22 @@ class Translator(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> Any:
         name = getattr(node.func, "id", "")
         name = "" if name in self._locals or name in self._shadowed else name
+        if name == "isinstance" and (test := _TYPE_TESTS.get(ast.unparse(node.args[-1]))):
+            return expression(test, node, A=self.visit(node.args[0]))
         if name in ("print", "isinstance", "str", "type", "hash"):
             raise Uncompilable(f"do without {name}", node.lineno)
         if name in _REDUCTIONS and (reduced := self._reduction(name, node)):
             return reduced
+        if name == "sorted":
+            return self._sorted(node)
         if name == "bool" and node.args:
             return self.visit(expression("True if A else False", node, A=node.args[0]))
         if getattr(node.func, "attr", "") in ("count", "index", "append"):
             node.args = list(map(_none_as_code, node.args))
-        if (method := self._own_method(node.func)) and method[1] != "property":
-            node.args = [node.func.value] * (method[1] == "method") + node.args  # type: ignore[attr-defined]
-            node.func = expression(method[0], node)
+        function: Any = node.func
+        if (method := self._own_method(function)) and not isinstance(method, property):
+            node.args = [function.value] * (not isinstance(method, staticmethod)) + node.args
+            node.func = expression(METHOD + function.attr, node)
         self.generic_visit(node)
         if name in _ITERATING or getattr(node.func, "attr", "") == "extend":
             count = None if name == "zip" else 1
@@ -448,11 +440,21 @@ class Translator(ast.NodeTransformer):
             node.keywords = [each for each in node.keywords if each.arg != "strict"]
         if name == "reversed":
             return expression("list(A)[::-1]", node, A=node.args[0])
-        if name == "sorted" and all(each.arg == "reverse" for each in node.keywords):
-            name = "_sorted"
-        if name in ("tuple", "_sorted"):
-            node.func = expression(name.replace("tuple", "list"), node)
+        if name in ("tuple", "len"):
+            node.func = expression("list" if name == "tuple" else "_length", node)
         return node
+
+    def _sorted(self, node: ast.Call) -> Any:
+        options = {each.arg: each.value for each in node.keywords}
+        keys = "[KEY(each) for each in _items]" if "key" in options else "_items"
+        body = fill(
+            f"_items = list(A)\nreturn _sorted_by(_items, {keys}, REVERSE)",
+            node,
+            A=node.args[0],
+            KEY=options.get("key"),
+            REVERSE=options.get("reverse") or expression("False", node),
+        )
+        return self._in_function("sorted", node, body)
 
     def _reduction(self, name: str, node: ast.Call) -> Any:
         """`sum(...)` and its kin as a call of a new function, which loops and makes no list."""
@@ -468,28 +470,28 @@ class Translator(ast.NodeTransformer):
             return None
         if not isinstance(items, _COMPREHENSIONS):
             items = expression("[each for each in A]", items, A=items)
-        inner = names_in(ast.Tuple([items, *options.values()]), ast.Store)
-        used = names_in(node) - inner | names_in(items.generators[0].iter) - names_in(
-            items.generators[0].iter, ast.Store
-        )
-        arguments = ", ".join(sorted(used & self._locals))
         before, each, after = _REDUCTIONS[name]
         key = expression("F(_item)" if "key" in options else "_item", node, F=options.get("key"))
         default = fill(f"raise ValueError('{name}() found nothing')", node)
         if "default" in options:
             default = fill("return A", node, A=options["default"])
-        function = f"_{name}_{len(self.functions)}_{node.lineno}_{node.col_offset}"
         body = [
             *fill(before, node, START=options.get("start") or expression("0", node)),
             *_loops(items, lambda item: fill(each, item, ITEM=item, KEY=key)),
             *fill(after, node, DEFAULT=default),
         ]
-        self._add(fill(f"def {function}({arguments}): BODY", node, BODY=body)[0])
-        return expression(f"{function}({arguments})", node)
+        return self._in_function(name, node, body)
 
-    def _own_method(self, node: ast.expr) -> tuple[str, str] | None:
+    def _in_function(self, name: str, call: ast.Call, body: list[ast.stmt]) -> Any:
+        """A call of a new function with this body. It is given the variables that `call` reads."""
+        arguments = ", ".join(sorted(_free_names(call) & self._locals))
+        function = f"_{name}_{len(self.functions)}_{call.lineno}_{call.col_offset}"
+        self._add(fill(f"def {function}({arguments}): BODY", call, BODY=body)[0])
+        return expression(f"{function}({arguments})", call)
+
+    def _own_method(self, node: Any) -> Any:
         is_own = isinstance(node, ast.Attribute) and getattr(node.value, "id", None) == self._self
-        return self._method(node.attr) if is_own else None  # type: ignore[attr-defined]
+        return self._method(node.attr) if is_own else None
 
     def _iterable(self, node: ast.expr) -> Any:
         is_plain = getattr(getattr(node, "func", None), "id", "") in ("range", *_ITERATING)
@@ -517,18 +519,9 @@ def _as_list(statements: Any) -> list[Any]:
     return statements if isinstance(statements, list) else [statements]
 
 
+def _is_none(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and node.value is None
+
+
 def _none_as_code(node: ast.expr) -> ast.expr:
-    is_none = isinstance(node, ast.Constant) and node.value is None
-    return ast.copy_location(ast.Constant(NONE), node) if is_none else node
-
-
-def insertion_sorted(items: Any, reverse: bool = False) -> list[Any]:
-    """`sorted`, for short lists. Numba's own takes seconds to compile."""
-    result = list(items)
-    for end in range(1, len(result)):
-        item, place = result[end], end
-        while place and (result[place - 1] < item if reverse else item < result[place - 1]):
-            result[place] = result[place - 1]
-            place -= 1
-        result[place] = item
-    return result
+    return ast.copy_location(ast.Constant(NONE), node) if _is_none(node) else node
