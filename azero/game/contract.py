@@ -243,6 +243,10 @@ class Game(ABC, Generic[State]):
         """In a game that counts points: those of each seat, were it to end here."""
         return None
 
+    def points_at(self, value: float) -> float | None:
+        """Where seats play for points: the final points whose outcome is `value`."""
+        return None
+
     def highlighted_cells(self, state: State) -> Sequence[int]:
         """Once the game is over: the cells that decided it, such as a winning line."""
         return ()
