@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import Any
 
 from azero import Position
-from azero.gtp import COLOURS
 from azero.gtp.process import EngineProcess
+from azero.gtp.protocol import COLOURS
 from azero.scoring import Count, judge
 
 SIZES = (9, 13, 19)

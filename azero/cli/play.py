@@ -119,8 +119,7 @@ class TerminalGame:
             self._go_to(position.play(position.legal[0]))
         elif position.seat == self._seat:
             self._show_board()
-            # Where a move is one cell, the board shows the choices.
-            if all(len(self._game.drawn_path(position.state, a)) != 1 for a in position.legal):
+            if not _board_names_moves(position):
                 self._say(f"Choose from: {list_moves(position)}")
             return self._ask("Your move> ")
         else:
@@ -188,17 +187,17 @@ class TerminalGame:
                 self._say()
                 return False
             try:
-                action = position.parse(text)
+                action = position.parse("-".join(text.split()))
             except AzeroError as error:  # a move's name comes before a command's
                 command = text.casefold()
                 if command in ("quit", "q", "exit") or (position.is_over and not command):
                     return False
-                self._obey(command.split(), error)
+                self._run_command(command.split(), error)
             else:
                 self._go_to(position.play(action))
         return True
 
-    def _obey(self, command: list[str], refusal: AzeroError) -> None:
+    def _run_command(self, command: list[str], refusal: AzeroError) -> None:
         """`refusal` says why the command is no move."""
         position, count = self._position, self._record.count
         match command:
@@ -263,3 +262,11 @@ class TerminalGame:
             result = {1: "a forced win", 0: "a draw", -1: "a loss"}[int(analysis.value)]
             return f"{who} sees {result}{'' if analysis.value == 1 else ' against best play'}."
         return f"{who} rates its chances at {min(max((analysis.value + 1) / 2, 0.01), 0.99):.0%}."
+
+
+def _board_names_moves(position: Position) -> bool:
+    """Whether moves are named by a cell or a column alone, so that the board shows the choices."""
+    if (grid := position.game.grid) is None:
+        return False
+    names = {column + row for column in grid.column_labels for row in (*grid.row_labels, "")}
+    return any(position.name(action) in names for action in position.legal)

@@ -1,3 +1,1 @@
 """The Go Text Protocol, version 2: outside engines as our opponents, and our agents as engines."""
-
-COLOURS = ("black", "white")

@@ -1,4 +1,4 @@
-"""The `gtp` agent."""
+"""The `gtp` agent: an outside engine as an opponent."""
 
 import copy
 from typing import Any, Self
@@ -7,11 +7,10 @@ from azero.agents.base import Agent
 from azero.errors import RESIGNED, AzeroError, Forfeit
 from azero.game.contract import EMPTY, PASS, Game
 from azero.game.position import Position
-from azero.gtp import COLOURS
-from azero.gtp.cleanup import CLEANUP, capturing_move
 from azero.gtp.process import EngineFailure, EngineProcess, Refusal
+from azero.gtp.protocol import CLEANUP, COLOURS
 from azero.gtp.vertices import RESIGN, Vertices
-from azero.scoring import is_go
+from azero.scoring import capturing_move, is_go
 from azero.search.settings import Seconds
 
 
@@ -28,9 +27,9 @@ class OutsideEngine(Agent):
         self._game, self._vertices = game, Vertices(game)
         self._command, self._timeout = cmd, timeout
         self._process: EngineProcess | None = None
-        self._known: list[str] = []
-        self._told: list[str] | None = None
-        """The `play` commands that would bring about the engine's board; None if it is unknown."""
+        self._commands: list[str] = []
+        self._sent: list[str] | None = None
+        """The `play` commands that lead to the engine's board; None if its board is not known."""
 
     def seated(self, boards: int) -> Self:
         agent = copy.copy(self)
@@ -42,7 +41,7 @@ class OutsideEngine(Agent):
             return position.legal[0]
         process = self._process or self._start()
         try:
-            self._show(process, position)
+            self._send_position(process, position)
             return self._generate(process, position)
         except EngineFailure as failure:
             process.close()
@@ -53,15 +52,15 @@ class OutsideEngine(Agent):
 
     def _start(self) -> EngineProcess:
         self._process = process = EngineProcess(self._command, self._timeout)
-        self._told = None
+        self._sent = None
         try:
-            self._known = process.ask("list_commands").split()
+            self._commands = process.ask("list_commands").split()
             process.ask(f"boardsize {self._vertices.size}")
             if self._game.komi is not None:
                 process.ask(f"komi {self._game.komi}")
         except EngineFailure as failure:
-            words = process.last_words()
-            cause = f". Its last words: {words}" if words else "; does it speak GTP?"
+            words = process.last_output()
+            cause = f". Its last output: {words}" if words else "; does it speak GTP?"
             raise AzeroError(f"{self._command!r} {failure} as it started{cause}") from failure
         except Refusal as refusal:
             raise AzeroError(
@@ -69,38 +68,38 @@ class OutsideEngine(Agent):
             ) from refusal
         return process
 
-    def _show(self, process: EngineProcess, position: Position) -> None:
-        """Bring the engine's board to `position`."""
+    def _send_position(self, process: EngineProcess, position: Position) -> None:
+        """Send the moves that the engine lacks; or, if its game is another, all of them."""
         origin = position.origin
         stones = () if origin.is_start else enumerate(self._game.cells(origin.state))
         plays = [f"play {COLOURS[s]} {self._vertices.names[c]}" for c, s in stones if s != EMPTY]
         plays += reversed([self._play(before, action) for before, action in position.retrace()])
-        told, self._told = self._told, None
-        if told is None or told != plays[: len(told)]:
+        sent, self._sent = self._sent, None
+        if sent is None or sent != plays[: len(sent)]:
             process.ask("clear_board")
-            told = []
-        for command in plays[len(told) :]:
+            sent = []
+        for command in plays[len(sent) :]:
             try:
                 process.ask(command)
             except Refusal:
                 if not command.endswith(PASS):  # Othello engines pass by themselves
                     raise
-        self._told = plays
+        self._sent = plays
 
     def _generate(self, process: EngineProcess, position: Position) -> int:
-        told, self._told = self._told or [], None
-        command = CLEANUP if is_go(self._game) and CLEANUP in self._known else "genmove"
+        sent, self._sent = self._sent or [], None
+        command = CLEANUP if is_go(self._game) and CLEANUP in self._commands else "genmove"
         move = process.ask(f"{command} {COLOURS[position.seat]}").lower()
         if move == RESIGN:
             raise Forfeit(self, RESIGNED)
         if (action := self._vertices.action(position, move)) is None:
             raise Forfeit(self, f"played the illegal move {move[:20]!r}")
         may_leave_dead_stones = is_go(self._game) and command != CLEANUP
-        if move == PASS and may_leave_dead_stones and "final_status_list" in self._known:
-            # Stones left on the board count as alive, so the dead ones are captured for it.
+        if move == PASS and may_leave_dead_stones and "final_status_list" in self._commands:
+            # In a match every stone counts as alive, so we capture the dead ones on its behalf.
             dead = map(self._vertices.cell, process.ask("final_status_list dead").split())
             return capturing_move(position, [cell for cell in dead if cell is not None])
-        self._told = [*told, self._play(position, action)]
+        self._sent = [*sent, self._play(position, action)]
         return action
 
     def _play(self, position: Position, action: int) -> str:

@@ -16,7 +16,7 @@ from azero.parallel.threads import stop_if_abandoned
 
 LONGEST_LINE, MOST_LINES = 2**16, 10_000
 LAST_LINES, QUOTED_LENGTH = 4, 200
-"""So many of an engine's last lines are kept to explain a crash, each cut to this length."""
+"""To explain a crash, we keep this many of an engine's last lines, each cut to this length."""
 
 
 class EngineFailure(Exception):
@@ -28,7 +28,7 @@ class Refusal(Exception):
 
 
 class EngineProcess:
-    """The process ends when this object goes, or when Python does."""
+    """The process ends on `close`, when this object is collected, or when Python exits."""
 
     def __init__(self, command: str, timeout: float) -> None:
         try:
@@ -48,10 +48,10 @@ class EngineProcess:
         threading.Thread(
             target=_queue_lines, args=(process.stdout, self._lines), daemon=True
         ).start()
-        self._remarks: collections.deque[str] = collections.deque(maxlen=LAST_LINES)
+        self._messages: collections.deque[str] = collections.deque(maxlen=LAST_LINES)
         """Its last lines on standard error, and on standard output outside a response."""
         self._listener = threading.Thread(
-            target=_keep_last, args=(process.stderr, self._remarks), daemon=True
+            target=_keep_last, args=(process.stderr, self._messages), daemon=True
         )
         self._listener.start()
         self.close = weakref.finalize(self, _end, process)
@@ -59,22 +59,22 @@ class EngineProcess:
     def ask(self, command: str) -> str:
         """The engine's response, on one line."""
         assert self._process.stdin is not None
-        with contextlib.suppress(OSError):  # reading will find that it has gone
+        with contextlib.suppress(OSError):  # if it has exited, reading will say so
             self._process.stdin.write(f"{command}\n")
             self._process.stdin.flush()
         deadline = time.monotonic() + self._timeout
         while not (first := self._read_line(deadline)).startswith(("=", "?")):
-            _keep(first, self._remarks)  # some engines greet, or think aloud
+            _keep(first, self._messages)  # some engines print a greeting or a log here
         answer = " ".join([first[1:], *iter(lambda: self._read_line(deadline), "")]).strip()
         if first.startswith("?"):
             raise Refusal(answer)
         return answer
 
-    def last_words(self) -> str:
+    def last_output(self) -> str:
         """End the engine, and give what it last wrote besides its responses, on one line."""
         self.close()
         self._listener.join(1)
-        return " ".join(self._remarks.copy())
+        return " | ".join(self._messages.copy())
 
     def _read_line(self, deadline: float) -> str:
         while time.monotonic() < deadline:
@@ -86,16 +86,16 @@ class EngineProcess:
         raise EngineFailure(f"gave no answer in {self._timeout:g} s")
 
 
-def _keep(line: str, remarks: "collections.deque[str]") -> None:
+def _keep(line: str, messages: "collections.deque[str]") -> None:
     if words := "".join(c if c.isprintable() else " " for c in line[:QUOTED_LENGTH]).split():
-        remarks.append(" ".join(words))
+        messages.append(" ".join(words))
 
 
-def _keep_last(errors: IO[str], remarks: "collections.deque[str]") -> None:
+def _keep_last(errors: IO[str], messages: "collections.deque[str]") -> None:
     """An engine would stall if nothing read its standard error."""
     with errors:
         while line := errors.readline(LONGEST_LINE):
-            _keep(line, remarks)
+            _keep(line, messages)
 
 
 def _queue_lines(output: IO[str], lines: "queue.SimpleQueue[str]") -> None:

@@ -1,10 +1,11 @@
-"""The syntax of commands and responses, as an engine meets it."""
+"""The syntax of GTP's commands and responses."""
 
 import re
 from typing import NamedTuple
 
-from azero.gtp import COLOURS
-
+COLOURS = ("black", "white")
+CLEANUP = "kgs-genmove_cleanup"
+"""As `genmove`, but an engine may not pass while it thinks that there are dead stones."""
 SYNTAX_ERROR = "syntax error"
 LONGEST_COMMAND = 2**16
 
@@ -39,7 +40,7 @@ def format_response(mark: str, number: str, text: str) -> str:
 
 
 def read_colour(word: str) -> int:
-    """The seat."""
+    """The seat that a colour names: 0 for black and 1 for white."""
     for seat, colour in enumerate(COLOURS):
         if word.lower() in (colour, colour[0]):
             return seat

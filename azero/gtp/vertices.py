@@ -19,9 +19,10 @@ _CELL = re.compile(r"[a-z][0-9]{1,2}")
 
 
 class Vertices:
-    """Rows keep the game's numbers. Columns are capitals without I, but in Hex `a` to `z`.
+    """GTP's names for cells. Rows keep the game's numbers. Columns are capitals without I, except
+    in Hex, where they are `a` to `z`.
 
-    GoGui has Go's names in Hex too, with row 1 at the bottom: `as_in_go` gives those.
+    GoGui names the cells of Hex as in Go, with row 1 at the bottom. `as_in_go` gives those names.
     """
 
     def __init__(self, game: Game[Any], as_in_go: bool = False) -> None:
@@ -38,7 +39,7 @@ class Vertices:
         self._letters = letters[: grid.rows]
         self._numbers = numbers[::-1] if counts_upwards else numbers
         self.names = [letter + number for number in self._numbers for letter in self._letters]
-        """By cell."""
+        """The name of each cell."""
         self._cells = {name.lower(): cell for cell, name in enumerate(self.names)}
 
     def cell(self, vertex: str) -> int | None:

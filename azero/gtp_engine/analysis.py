@@ -14,7 +14,7 @@ from azero.search.view import Node, principal_variation
 
 SCALE = 10_000
 LEAST_SHARE = 0.02
-"""Of the best move's visits. GUIs graph the highest rate shown, which few visits make noisy."""
+"""A move with under this share of the best move's visits is left out, as its value is noisy."""
 MOVES_WITH_LINES, LONGEST_LINE = 10, 12
 
 
@@ -24,6 +24,7 @@ class Request(NamedTuple):
     """In seconds."""
     fewest: int
     most: int
+    """The limits on the number of moves to show."""
 
     @classmethod
     def read(cls, arguments: Sequence[str]) -> "Request":
@@ -45,7 +46,7 @@ class Request(NamedTuple):
 def format_analysis(
     analysis: Analysis, agent: Agent, position: Position, vertices: Vertices, request: Request
 ) -> str:
-    """One line, with the best move first. `agent` must not have thought since `analysis`."""
+    """One line, with the best move first. `analysis` must be the agent's latest search."""
     ranked = sorted(analysis.moves, key=lambda m: (m.move != analysis.best, -m.visits, -m.prior))
     least = max(1, math.ceil(LEAST_SHARE * ranked[0].visits))
     count = min(max(1, request.fewest, sum(m.visits >= least for m in ranked)), request.most)

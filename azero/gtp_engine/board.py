@@ -53,13 +53,15 @@ class Board:
 
     @property
     def may_have_swapped_sides(self) -> bool:
-        """In Hex. No stone moves when the players swap sides, so the rules would allow a second
-        swap. HexGui does not tell the engine, which is just asked to answer its own first move."""
+        """Whether the players of Hex may have exchanged colours, which rules out another swap.
+
+        HexGui never sends `swap-sides`. It just asks the engine to answer its own first move.
+        """
         return any(move.is_ours or move.vertex == SWAP_SIDES for move in self._moves)
 
     def to_move(self, seat: int) -> Position:
-        """The position with `seat` to move. It is over only if the stones themselves end the game,
-        and not for passes or for its length."""
+        """The position with `seat` to move. Play may go on after two passes or `max_moves`, so it
+        is over only if the board itself ends the game, as a connection does in Hex."""
         position = self.position
         if position.seat == seat:
             return position
@@ -90,7 +92,7 @@ class Board:
         del self._positions[-1], self._moves[-1]
 
     def set_up(self, cells: Sequence[int], seat: int) -> None:
-        """It cannot be undone, nor can the moves before it."""
+        """Replace the board. Neither this nor the moves before it can be undone."""
         self._positions = [Position(self.game, self.game.arrange(cells, seat))]
         self._moves = []
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from azero.search.settings import MAX_SECONDS
 
 SHARE, LAG = 0.9, 0.1
-"""A move takes this share of its time, less so many seconds, to reach the controller in time."""
+"""Search time = SHARE * the move's time - LAG seconds, so that the answer is never late."""
 SHORTEST = 0.001
 FEWEST_MOVES_LEFT = 15
 
 
 @dataclass
 class Clock:
-    """Main time, then periods in each of which so many stones must be played. Times are seconds."""
+    """Main time, then periods in each of which `stones` must be played. Times are in seconds."""
 
     main: float = 0.0
     period: float = 0.0
@@ -28,12 +28,12 @@ class Clock:
 
     @property
     def is_unlimited(self) -> bool:
-        """The protocol says so by a period without stones. GUIs also say it by no time at all."""
+        """In the protocol, a period with 0 stones means no limit. GUIs also send all zeros."""
         return not self.stones if self.period else not self.main
 
     def set(self, left: float, stones: int) -> None:
-        """Take the controller's word. In Japanese overtime it counts periods in place of stones."""
-        if self.is_unlimited and left > 0:  # it never gave its settings
+        """Apply `time_left`. In Japanese overtime, its `stones` is the number of periods."""
+        if self.is_unlimited and left > 0:  # the controller never sent `time_settings`
             self.main, self.period, self.stones = left, left * bool(stones), stones
         self.left, self.stones_left = left, min(stones, self.stones or stones)
 

@@ -14,9 +14,16 @@ from azero.errors import AzeroError, Forfeit
 from azero.game.contract import EMPTY, MAX_KOMI, PASS, Game
 from azero.game.position import Position
 from azero.game.registry import variant
-from azero.gtp import COLOURS
-from azero.gtp.cleanup import CLEANUP, capturing_move
-from azero.gtp.protocol import SYNTAX_ERROR, Command, Failure, read_colour, read_real, read_whole
+from azero.gtp.protocol import (
+    CLEANUP,
+    COLOURS,
+    SYNTAX_ERROR,
+    Command,
+    Failure,
+    read_colour,
+    read_real,
+    read_whole,
+)
 from azero.gtp.vertices import RESIGN, SWAP, read_move
 from azero.gtp_engine import handicap
 from azero.gtp_engine.analysis import Request, format_analysis
@@ -25,24 +32,24 @@ from azero.gtp_engine.clock import Clock
 from azero.gtp_engine.player import Player
 from azero.records import read_record
 from azero.records.record import format_winner
-from azero.scoring import format_result, is_go, judge
+from azero.scoring import capturing_move, format_result, is_go, judge
 from azero.scoring.board import chains
 
 Reply: TypeAlias = str | Iterator[str] | None
-"""A response; or its lines as they come, with an empty one wherever it may be interrupted."""
+"""A response, or its lines as they come. An empty one is not sent, but lets new input stop it."""
 Handler = TypeVar("Handler", bound=Callable[..., Reply])
 
 ANALYZE = "lz-analyze"
 """The one command that goes on until the next arrives."""
 POLL_SECONDS = 0.1
 GOGUI_RULES = "gogui-rules_"
-"""How the commands begin with which GoGui learns a game other than Go."""
+"""The prefix of the commands with which GoGui asks for the rules of a game other than Go."""
 
 COMMANDS: dict[str, Callable[..., Reply]] = {}
 
 
 def command(*names: str) -> Callable[[Handler], Handler]:
-    """Makes a method the handler of commands: by default, of the one that has its name."""
+    """Register a method as the handler of these commands, or of the one that has its name."""
 
     def register(handler: Handler) -> Handler:
         COMMANDS.update(dict.fromkeys(names or [handler.__name__], handler))
@@ -93,7 +100,7 @@ class Engine:
         return "\n".join(self._listed())
 
     def _listed(self) -> list[str]:
-        """GoGui knows Go. If it found the rules' commands, it would start anew at our size."""
+        """In Go the rules commands are not listed, or GoGui would start a new game at our size."""
         hides_rules = is_go(self._board.game)
         return [name for name in COMMANDS if not (hides_rules and name.startswith(GOGUI_RULES))]
 
@@ -105,7 +112,7 @@ class Engine:
 
     @command()
     def boardsize(self, columns: str, rows: str | None = None) -> None:
-        """HexGui gives both sides."""
+        """HexGui sends both the width and the height."""
         size, game = read_whole(columns), self._board.game
         if size != read_whole(rows or columns):
             raise Failure("unacceptable size")
@@ -148,7 +155,7 @@ class Engine:
 
     @command()
     def komi(self, points: str) -> None:
-        """GUIs send it whatever the game is, and the protocol lets no number be refused."""
+        """GUIs send this in every game, and the protocol says that any number is accepted."""
         self._komi, game = read_real(points), self._board.game
         komi = min(max(self._komi, -MAX_KOMI), MAX_KOMI)
         if game.komi not in (None, komi):
@@ -230,7 +237,7 @@ class Engine:
 
     @command(ANALYZE)
     def analyze(self, *words: str) -> Iterator[str]:
-        request, board, agent = Request.read(words), self._board, self._player.tireless()
+        request, board, agent = Request.read(words), self._board, self._player.for_analysis()
         position = board.to_move(board.position.turn if request.seat is None else request.seat)
         if position.is_over:
             return
@@ -259,7 +266,7 @@ class Engine:
     def _choose(
         self, seat: int, request: Request | None = None, cleanup: bool = False
     ) -> Iterator[str]:
-        """The lines of analysis that were requested, and last a move."""
+        """Yield any lines of analysis that were requested, and then the move."""
         board, position = self._board, self._board.to_move(seat)
         if (outcome := position.outcome) is not None:
             is_beaten = outcome[seat] < 0 and board.game.lead(position.state) is None
@@ -331,7 +338,7 @@ class Engine:
     @command()
     def final_score(self) -> str:
         position, game = self._board.position, self._board.game
-        if game.komi not in (None, self._komi):  # so large that the board changes no digit shown
+        if game.komi not in (None, self._komi):  # the komi is so large that the board is negligible
             return f"{'W' if self._komi > 0 else 'B'}+{abs(self._komi):.7g}"
         if is_go(game):
             return judge(position).result

@@ -1,4 +1,4 @@
-"""The agent behind an engine: which one plays a game, for how long, and when it gives up."""
+"""The agent behind an engine: which one plays, how long it searches, and when it resigns."""
 
 import sys
 from typing import Any
@@ -17,7 +17,7 @@ from azero.specs import parse_spec
 
 RESIGN_BELOW = 0.02
 FILLED_TO_RESIGN = 1 / 3
-"""Earlier than this share of the board, a handicap alone may make a game look lost."""
+"""The share of the board. Earlier than that, a handicap alone may make a game look lost."""
 VISITS_TO_RESIGN = 20
 
 
@@ -32,14 +32,14 @@ class Player:
         """The player of the same game with other parameters."""
         if game.spec == self._game.spec:
             return self
-        # An object was made for one size. If it holds its game, it has the komi too.
+        # An agent object fits one board size; and one komi too, if it holds its own game.
         is_bound = hasattr(self._asked, "game") or firm_options(game) != firm_options(self._game)
         if is_bound and not isinstance(self._asked, str | None):
             raise AzeroError(f"{self.agent} plays only {self._game.spec}")
         return Player(game, self._asked, self._resign)
 
     def within(self, seconds: float | None) -> Agent:
-        """A clock can only cut short a budget that the user named. Otherwise it is the budget."""
+        """The agent, searching for `seconds`. If the user named a budget, that is a limit too."""
         if seconds is None:
             return self.agent
         budget, asked = Budget(MAX_SIMULATIONS), self._asked
@@ -49,8 +49,8 @@ class Player:
         seconds = min(seconds, budget.seconds or seconds)
         return self.agent.with_budget(Budget(budget.simulations, seconds))
 
-    def tireless(self) -> Agent:
-        """For analysis. An agent that cannot be interrupted keeps its budget."""
+    def for_analysis(self) -> Agent:
+        """The agent with no limit on its search, unless it cannot be interrupted."""
         if isinstance(self.agent, SearchAgent):
             return self.agent.with_budget(Budget(MAX_SIMULATIONS, MAX_SECONDS))
         return self.agent

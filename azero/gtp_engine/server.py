@@ -64,14 +64,14 @@ class Connection:
                 return
 
     def _answer(self, engine: Engine, command: Command) -> bool:
-        """Whether it succeeded."""
+        """Run a command and write its response. Returns whether it succeeded."""
         try:
             reply = engine.execute(command)
-            if isinstance(reply, Iterator):  # its mistakes show before its first line
+            if isinstance(reply, Iterator):  # it fails, if at all, before its first line
                 reply = itertools.chain([next(reply, "")], reply)
         except (Failure, AzeroError) as failure:
             if failure.__cause__ and isinstance(failure, Failure):
-                print(failure.__cause__, file=sys.stderr)  # the protocol fixes the response's words
+                print(failure.__cause__, file=sys.stderr)  # the response has no room for it
             self._write(format_response("?", command.id, " ".join(str(failure).split())))
             return False
         if isinstance(reply, Iterator):

@@ -38,7 +38,7 @@ class Entry:
     tags: dict[str, str] = field(default_factory=dict)
     words: list[str] = field(default_factory=list)
     comments: dict[int, list[str]] = field(default_factory=dict)
-    """By the number of words before them."""
+    """The comments, by the number of words before them."""
     has_ended: bool = False
 
 

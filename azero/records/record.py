@@ -20,20 +20,20 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Record:
     position: Position
-    """The last one. It knows the way that led to it."""
+    """The last position, which links back to all the earlier ones."""
     players: tuple[str, ...] = ()
-    """Their names, by seat."""
+    """The players' names, by seat."""
     forfeit: tuple[int, str] | None = None
     """The seat that gave up, and how."""
     comments: Mapping[int, str] = field(default_factory=dict)
-    """By the ply of the position that they are about."""
+    """Each comment, by the ply of the position that it is about."""
     result: str = ""
     """The result that the file states, in its own words. It is saved as it was read."""
     dead: frozenset[int] | None = None
     """In Go, the cells of the stones agreed to be dead. If None, they are judged."""
     number: int = 1
     games: int = 1
-    """This is game `number`, from 1, of a file that holds so many."""
+    """This is game `number`, counted from 1, of the `games` in its file."""
     tags: Mapping[str, str] = field(default_factory=dict)
     """What else the file says about the game, such as its date, by SGF's or PGN's name for it."""
 
@@ -109,7 +109,7 @@ class Record:
         return sum(position.action is not None for position in self.position.path())
 
     def at(self, moves: int) -> Position:
-        """The position after so many of the moves, with whatever was set up before the next."""
+        """The position after this number of moves, and after any set-up that follows them."""
         steps = itertools.pairwise(self.position.path())
         stops = [before for before, after in steps if after.action is not None]
         if not 0 <= moves <= len(stops):
@@ -118,7 +118,7 @@ class Record:
 
 
 def as_recorded(game: str | Game[Any], options: Mapping[str, str]) -> Game[Any]:
-    """`game` with the parameters that a record gives, if those that the user gave allow it."""
+    """`game` with a record's parameters. The user's own must agree, except for loose ones."""
     asked = load_game(game)
     recorded = variant(asked, options)
     named = parse_spec(game)[1] if isinstance(game, str) else asked.options

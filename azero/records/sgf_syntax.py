@@ -1,7 +1,7 @@
 """From the bytes of an SGF file to the nodes of a game's main line, and back.
 
-sgfmill parses the grammar. This module first mends what it cannot read: encodings in which half
-of a character looks like a bracket, and the slips of programs that write SGF.
+sgfmill parses the grammar. This module first repairs what sgfmill cannot read: encodings in which
+a byte of a character looks like a bracket, and common mistakes of programs that write SGF.
 """
 
 import codecs
@@ -27,7 +27,7 @@ _WIDER_ENCODINGS = {
     "shift_jis": "cp932",
 }
 """Files name the standard on the left, and use the characters that its successor added."""
-_SWALLOWED_PROPERTY = re.compile(r"[^\x00-\x7f]\\\][\s;()]*[A-Z]{1,2}\[[^\]\\]{0,100}\]")
+_FALSE_ESCAPE = re.compile(r"[^\x00-\x7f]\\\][\s;()]*[A-Z]{1,2}\[[^\]\\]{0,100}\]")
 """Read in the wrong encoding, the last byte of a character escapes the bracket after it."""
 _PIECE = re.compile(
     r"""\[ (?: [^\\\]]++ | \\. )*+ \]?            # a value, which stays as it is
@@ -48,16 +48,16 @@ def is_sgf(data: bytes, suffix: str) -> bool:
 def read_main_line(data: bytes, number: int) -> tuple[list[Node], int]:
     """The nodes of game `number`, which follow each first variation, and the number of games."""
     text = _decode(data)
-    mended = _PIECE.sub(_mend, text).encode("utf-8", "replace")
+    repaired = _PIECE.sub(_repair, text).encode("utf-8", "replace")
     starts, end = [], 0
-    while (found := sgf_grammar.tokenise(mended, end))[0]:
+    while (found := sgf_grammar.tokenise(repaired, end))[0]:
         starts.append(end)
         end = found[1]
     if not starts:
         hint = "; save it as UTF-8" if "\0" in text else ""
         raise AzeroError(f"it is not valid SGF: no game starts with (; in it{hint}")
     try:
-        tree = sgf_grammar.parse_sgf_game(mended[pick_game(starts, number) :])
+        tree = sgf_grammar.parse_sgf_game(repaired[pick_game(starts, number) :])
     except ValueError as error:
         hint = "" if text.isascii() else f"; if its text is the cause, {_ENCODING_HINT}"
         raise AzeroError(f"it is not valid SGF: {error}{hint}") from error
@@ -82,7 +82,7 @@ def format_nodes(nodes: Sequence[Node]) -> bytes:
     return bytes(sgf_grammar.serialise_game_tree(tree))
 
 
-def _mend(piece: re.Match[str]) -> str:
+def _repair(piece: re.Match[str]) -> str:
     """A name in mixed case, such as `AddBlack`, is old SGF for `AB`, which sgfmill knows."""
     if piece["name"] and piece["name"].islower():
         return piece["name"].upper()
@@ -104,7 +104,7 @@ def _decode(data: bytes) -> str:
         raise AzeroError("its games are in different encodings; keep each in a file of its own")
     (encoding,) = encodings
     text = data.decode(encoding, "replace")
-    if not (is_utf8 and encoding == "utf-8") and _SWALLOWED_PROPERTY.search(text):
+    if not (is_utf8 and encoding == "utf-8") and _FALSE_ESCAPE.search(text):
         raise AzeroError(f"its text cannot be told from its moves; {_ENCODING_HINT}")
     return text
 

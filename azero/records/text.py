@@ -102,7 +102,7 @@ def format_moves(record: Record) -> str:
 
 
 def lasting_spec(game: Game[Any]) -> str:
-    """The defaults in a user's file may change, so they are spelled out."""
+    """The game's spec. For a user's game it includes the defaults, since they may be edited."""
     if game.source is None:
         return game.spec
     spelled = {key: value for key, value in defaults_of(type(game)).items() if _fits(key, value)}

@@ -4,6 +4,14 @@ The rules count every stone as alive, and self-play and matches keep to that. Pe
 capturing the stones that cannot live, and expect a count that leaves those out.
 """
 
-from azero.scoring.count import Count, format_result, is_go, is_hopeless, judge, resume
+from azero.scoring.count import (
+    Count,
+    capturing_move,
+    format_result,
+    is_go,
+    is_hopeless,
+    judge,
+    resume,
+)
 
-__all__ = ["Count", "format_result", "is_go", "is_hopeless", "judge", "resume"]
+__all__ = ["Count", "capturing_move", "format_result", "is_go", "is_hopeless", "judge", "resume"]

@@ -9,7 +9,7 @@ from azero.game.contract import EMPTY
 
 @functools.cache
 def neighbours(cells: int) -> list[list[int]]:
-    """The cells beside each cell of a board that has so many."""
+    """For each cell of a square board with this many cells, the cells beside it."""
     size = math.isqrt(cells)
     return [
         [

@@ -1,5 +1,6 @@
-"""The area count of a board from which the dead stones are taken."""
+"""The count by area, after the dead stones are taken off the board."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from azero.errors import AzeroError
-from azero.game.contract import EMPTY, Game
+from azero.game.contract import EMPTY, PASS, Game
 from azero.game.position import Position
 from azero.scoring import board
 from azero.scoring.dead_stones import dead_stones
@@ -124,6 +125,21 @@ def resume(position: Position) -> Position:
     A game that was cut off at `max_moves` stays over.
     """
     return position.with_turn(position.turn)
+
+
+def capturing_move(position: Position, dead: Collection[int]) -> int:
+    """A move towards capturing the other side's stones among `dead`; a pass if there is none.
+
+    Outside liberties come first: they touch fewer of the stones than an eye does.
+    """
+    game, cells = position.game, position.game.cells(position.state)
+    targets = {cell for cell in dead if cells[cell] == 1 - position.seat}
+    beside, touched = board.neighbours(len(cells)), {}
+    for action in position.legal:
+        cell = game.cell_of(position.state, action)
+        if cell is not None and (count := len(targets.intersection(beside[cell]))):
+            touched[action] = count
+    return min(touched, key=touched.__getitem__, default=position.parse(PASS))
 
 
 def format_result(lead: float) -> str:

@@ -151,7 +151,7 @@ class Table(azero.Game):
         return [state]
 
     def action_name(self, state, action):
-        return "b1-a2"
+        return "king-a2"
 
     def cells(self, state):
         return [EMPTY, 0, 7, EMPTY, EMPTY, 1]
@@ -188,10 +188,10 @@ def test_pieces_holes_cards_dice_and_counters_are_drawn():
 
 
 def test_teams_and_points_are_announced(capsys, monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.StringIO("b1 a2\n"))
+    monkeypatch.setattr("sys.stdin", io.StringIO("King a2\n"))
     TerminalGame(Record(azero.Position(Table())), Passer(), 0, random.Random(0), None).run()
     out = capsys.readouterr().out
     assert "You are X, in a team with Y, A and C." in out
-    assert "Choose from: b1-a2" in out
+    assert "Choose from: king-a2" in out
     assert "Points: X 0, O 1, Y 2, Z 3, A 4, B 5, C 6, D 7." in out
-    assert out.endswith("X, Y, A and C share the win. Moves: b1-a2\nYou win!\n")
+    assert out.endswith("X, Y, A and C share the win. Moves: king-a2\nYou win!\n")

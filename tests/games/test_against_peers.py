@@ -10,8 +10,8 @@ import pytest
 import azero
 from azero import Position
 from azero.game import CHANCE
-from azero.gtp import COLOURS
 from azero.gtp.process import EngineProcess
+from azero.gtp.protocol import COLOURS
 
 GAMES = int(os.environ.get("RULE_GAMES", 60))
 

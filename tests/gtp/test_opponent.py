@@ -43,8 +43,8 @@ def test_a_resignation_is_reported_in_matches_and_in_play(cli):
         ("gtp", "name the engine's command"),
         ("gtp:cmd=no-such-engine -a=1,b=2", "cannot start 'no-such-engine -a=1,b=2'"),
         (f"gtp:cmd={command_line(sys.executable, '-c', 'pass')}", "does it speak GTP"),
-        (f"gtp:cmd={command_line(sys.executable, '-c', 'exit(str(6 * 7))')}", "last words: 42"),
-        (f"gtp:cmd={command_line(sys.executable, '-c', 'print(6 * 7)')}", "last words: 42"),
+        (f"gtp:cmd={command_line(sys.executable, '-c', 'exit(str(6 * 7))')}", "last output: 42"),
+        (f"gtp:cmd={command_line(sys.executable, '-c', 'print(6 * 7)')}", "last output: 42"),
     ],
 )
 def test_an_engine_that_cannot_start_is_an_error_and_not_a_loss(spec, cause):

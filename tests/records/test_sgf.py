@@ -130,7 +130,7 @@ def test_another_reader_finds_the_handicap_and_the_header():
         "\ufeff\r\n(;SZ [7]\r\n; B [aa] ;;W[bc] ) The end",
     ],
 )
-def test_the_slips_of_programs_that_write_sgf(text):
+def test_the_mistakes_of_programs_that_write_sgf(text):
     position = read(text).position
     assert (position.game.spec, position.moves) == ("go:size=7", ["A7", "B5"])
 
