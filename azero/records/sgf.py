@@ -51,7 +51,8 @@ def parse_sgf(data: bytes, game: str | Game[Any], number: int) -> Record:
         raise AzeroError(f"this SGF is of another game: {recorded.name}, not {kind.name}")
     options = {key: str(value) for key, value in asked.options.items()}
     options |= _options(kind, header, nodes)
-    position, comments, moves = Position(as_recorded(game, options)), {}, 0
+    position, moves = Position(as_recorded(game, options)), 0
+    comments: dict[int, list[str]] = {}
     result = _first(header, "RE")
     forfeit, colours = _forfeit_in(result), _colours(kind, nodes)
     for node in nodes:

@@ -49,23 +49,27 @@ def read_main_line(data: bytes, number: int) -> tuple[list[Node], int]:
     """The nodes of game `number`, which follow each first variation, and the number of games."""
     text = _decode(data)
     repaired = _PIECE.sub(_repair, text).encode("utf-8", "replace")
-    starts, end = [], 0
+    spans, end = [], 0
     while (found := sgf_grammar.tokenise(repaired, end))[0]:
-        starts.append(end)
-        end = found[1]
-    if not starts:
+        spans.append((end, end := found[1]))
+    if not spans:
         hint = "; save it as UTF-8" if "\0" in text else ""
         raise AzeroError(f"it is not valid SGF: no game starts with (; in it{hint}")
+    start, end = pick_game(spans, number)
     try:
-        tree = sgf_grammar.parse_sgf_game(repaired[pick_game(starts, number) :])
+        tree = sgf_grammar.parse_sgf_game(repaired[start:end])
     except ValueError as error:
+        cause = str(error)
+        if "end of SGF" in cause and (stray := repaired[end:].lstrip()):
+            line = repaired.count(b"\n", 0, len(repaired) - len(stray)) + 1
+            cause = f"unexpected text in line {line}: {stray[:20].decode(errors='ignore')!r}"
         hint = "" if text.isascii() else f"; if its text is the cause, {_ENCODING_HINT}"
-        raise AzeroError(f"it is not valid SGF: {error}{hint}") from error
+        raise AzeroError(f"it is not valid SGF: {cause}{hint}") from error
     nodes = [
         {name: [sgf_grammar.text_value(v).decode() for v in values] for name, values in n.items()}
         for n in sgf_grammar.main_sequence_iter(tree)
     ]
-    return nodes, len(starts)
+    return nodes, len(spans)
 
 
 def format_nodes(nodes: Sequence[Node]) -> bytes:
@@ -111,7 +115,8 @@ def _decode(data: bytes) -> str:
 
 def _encoding(declared: str) -> str:
     try:
-        name = codecs.lookup(re.sub(r"(?i)^x-|^windows-31j$", "", declared) or "cp932").name
+        name = declared.lower().removeprefix("x-").replace("windows-31j", "cp932")
+        name = codecs.lookup(name.replace("windows-", "cp")).name
         if b"(;B[]".decode(name, "replace") == "(;B[]":
             return _WIDER_ENCODINGS.get(name, name)
     except (LookupError, UnicodeError):

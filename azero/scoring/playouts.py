@@ -97,7 +97,7 @@ def _choose(
             index = below(stream, left)
             point, moves[index] = moves[index] + 0, moves[left - 1]
             if point != ko and _is_sensible(board, trial, stride, colour, point, kind):
-                return point
+                return int(point)
     return NO_POINT
 
 
@@ -220,7 +220,7 @@ def _vital_point(board: Array, stride: int, shape: Array, size: int) -> int:
         if degree > most:
             best, most = shape[index] + 0, degree
     squares = contacts // 2 - (size - 1)
-    return best if squares <= 1 and most + squares >= size - 1 else NO_POINT
+    return int(best) if squares <= 1 and most + squares >= size - 1 else NO_POINT
 
 
 @inline
