@@ -172,10 +172,10 @@ def _compile_rule(name: str, rule: Any, state_type: Any) -> int:
     result, *arguments = _TYPES[name]
     try:
         return address_of(rule, result(state_type, types.int64[::1], *arguments))
-    except (NumbaError, TypeError) as error:
+    except (NumbaError, TypeError, AssertionError, NotImplementedError) as error:
         lines = [line.strip() for line in str(error).splitlines()]
         reason = next((line for line in lines if line and not line.startswith("Failed in")), "")
         place = next((line for line in lines if line.startswith('File "')), "").rstrip(":")
         remedy = next((f"; {fix}" for sign, fix in _REMEDIES.items() if sign in str(error)), "")
-        problem = f"{reason} {place}".strip()
+        problem = f"{reason} {place}".strip() or "it uses something that Numba does not support"
         raise RulesError(f"the rule {name} does not compile: {problem}{remedy}") from error

@@ -19,6 +19,7 @@ class Playable(Protocol):
     """What reading moves needs of a `Position`."""
 
     game: Game[Any]
+    state: Any
     ply: int
 
     @property
@@ -112,6 +113,13 @@ def _read_loosely(position: Playable, move: str) -> int | None:
 def _refusal(position: Playable, move: str) -> AzeroError:
     if position.is_over:
         return AzeroError(f"cannot play {move!r}: the game is over {where(position)}")
+    game, state = position.game, position.state
+    if game.defines("forbids"):
+        names = (game.action_name(state, action).lower() for action in game.legal(state))
+        if move.lower() in names:
+            if game.komi is None:
+                return AzeroError(f"{move!r} is forbidden by the earlier positions of this game")
+            return AzeroError(f"{move!r} would repeat an earlier board, which the ko rule forbids")
     return AzeroError(
         f"{move!r} is not a legal move {where(position)}; choose from {list_moves(position)}"
     )

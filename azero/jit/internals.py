@@ -287,6 +287,11 @@ class _CheckingLower(Lower):  # type: ignore[misc]
         self._check_flat_index(array, index)
         return super().lower_setitem(array, index, value, signature)
 
+    def lower_binop(self, result: Any, expression: Any, operator: Any) -> Any:
+        if expression.op == "inplace_binop":
+            self._check_shapes(expression.lhs, expression.rhs)
+        return super().lower_binop(result, expression, operator)
+
     def _lower_call_normal(self, callee: Any, call: Any, signature: Any) -> Any:
         if isinstance(callee, types.Dispatcher) and not is_checked(original := callee.dispatcher):
             if original not in _copies:
@@ -322,6 +327,19 @@ class _CheckingLower(Lower):  # type: ignore[misc]
             items = length(self.builder, [self.loadvar(array.name)])
             place = self._cast_var(index, types.intp)
             cgutils.do_boundscheck(self.context, self.builder, place, items)
+
+    def _check_shapes(self, target: Any, source: Any) -> None:
+        """In `target += source`, Numba would read past the end of a shorter `source`."""
+        if all(isinstance(self.typeof(each.name), types.Array) for each in (target, source)):
+            for wanted, given in zip(self._shape(target), self._shape(source), strict=False):
+                differs = (self.builder.icmp_signed("!=", given, n) for n in (wanted, _INT(1)))
+                self._fail_if(self.builder.and_(*differs), "combined arrays of different shapes")
+
+    def _shape(self, array: Any) -> list[Any]:
+        """From the last axis to the first."""
+        fields = self.context.make_array(self.typeof(array.name))
+        shape = fields(self.context, self.builder, self.loadvar(array.name)).shape
+        return list(reversed(cgutils.unpack_tuple(self.builder, shape)))
 
     def _limit_time(self) -> None:
         """Count the seconds in which this call was seen running, so that a pause counts as one."""

@@ -102,6 +102,13 @@ def test_history_forbids_a_repeat(kind):
     assert azero.check(kind(toys.KO), perft=3).perft == (1, 1, 0)
 
 
+def test_a_move_that_history_forbids_is_refused_with_that_reason():
+    with pytest.raises(AzeroError, match="'0' is forbidden by the earlier positions"):
+        Position(toys.PlainGraphWithoutRepeats(toys.KO)).after("0 0")
+    with pytest.raises(AzeroError, match=r"'A1' would repeat .* ko"):
+        Position("go:size=5").after("A2 B2 E5 A1 E4 C1 B1 A1")
+
+
 def test_a_position_shows_its_game_and_moves(connect4):
     assert repr(Position(connect4).after("443")) == "<Position of connect4 after '4 4 3'>"
 

@@ -73,6 +73,8 @@ def rule(array, case, far):
         items = [0]
         while far:
             items.append(far)  # growth
+    elif case == 12:
+        array += array[:2]  # shapes
     else:
         first, second = room(), scratch(10_000_000)
         first[3], second[-1] = 5, 7
@@ -93,6 +95,7 @@ FAULTS = {
     "division": "raised ZeroDivisionError",
     "recursion": "recursed too deeply",
     "growth": "made a list of over",
+    "shapes": "combined arrays of different shapes",
 }
 
 
