@@ -220,7 +220,7 @@ def _vital_point(board: Array, stride: int, shape: Array, size: int) -> int:
         if degree > most:
             best, most = shape[index] + 0, degree
     squares = contacts // 2 - (size - 1)
-    return int(best) if squares <= 1 and most + squares >= size - 1 else NO_POINT
+    return best if squares <= 1 and most + squares >= size - 1 else NO_POINT
 
 
 @inline
@@ -233,7 +233,7 @@ def _touches(board: Array, stride: int, point: int, colour: int) -> bool:
 
 @inline
 def _other(colour: int) -> int:
-    return BLACK + WHITE - colour
+    return int(BLACK + WHITE - colour)
 
 
 @inline
