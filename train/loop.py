@@ -31,6 +31,9 @@ from .trajectories import Trajectories
 from .weights import WeightsVersion
 
 CALIBRATION_SAMPLES = 512
+SLOW_RULES_REUSE, SLOW_RULES_SHARE = 4, 0.25
+"""If self-play runs out of time with few positions, the learner takes up to so many times its usual
+steps, for up to this share of self-play's time."""
 SCALING_IS_FIXED = 0.6
 """From this progress on, the learning rate is too low to follow a change of input scaling."""
 
@@ -77,7 +80,7 @@ class AlphaZeroTrainer:
                 games, metrics = selfplay.collect(run.selfplay_seconds())  # play
                 if games.positions:
                     self._store(games)
-                    metrics |= self._learn(games.positions)
+                    metrics |= self._learn(games.positions, metrics["speed/selfplay_seconds"])
                 selfplay.set_weights(self._publish(run.iteration), run.iteration)
                 if run.progress(within=1) < 1:
                     selfplay.keep_busy()  # while the run is saved and tested
@@ -95,10 +98,13 @@ class AlphaZeroTrainer:
         replay.trim(run.spent.positions)
         self._latest_games = games
 
-    def _learn(self, new_positions: int) -> dict[str, float]:
+    def _learn(self, new_positions: int, selfplay_seconds: float) -> dict[str, float]:
         """Train on `replay.reuse` samples of the window for each new position."""
-        started, batch_size = time.perf_counter(), self._recipe.learner.batch_size
-        steps = math.ceil(self._recipe.replay.reuse * new_positions / batch_size)
+        recipe, started = self._recipe, time.perf_counter()
+        batch_size = recipe.learner.batch_size
+        steps = usual_steps = math.ceil(recipe.replay.reuse * new_positions / batch_size)
+        if recipe.minutes is not None and new_positions < recipe.selfplay.positions / 2:
+            steps *= SLOW_RULES_REUSE
         rng = self._rng("learning", self._run.iteration)
         self._learner.seed(rng.integers(2**63).item())
         for step, batch in enumerate(self._replay.batches(steps, batch_size, rng)):
@@ -108,12 +114,15 @@ class AlphaZeroTrainer:
             if scaling := self._inputs.scaling:
                 batch = batch._replace(observations=scaling(batch.observations))
             self._learner.step(batch, rate_factor(progress))
+            has_time = time.perf_counter() - started < SLOW_RULES_SHARE * selfplay_seconds
+            if step + 1 >= usual_steps and not has_time:
+                break
             if progress >= 1 or self._selfplay.needs_the_learner_to_stop():
                 break
         losses = {f"loss/{name}": loss for name, loss in self._learner.losses().items()}
         seconds, samples = time.perf_counter() - started, (step + 1) * batch_size
         return losses | {
-            "learner/rate": rate_factor(progress) * self._recipe.learner.learning_rate,
+            "learner/rate": rate_factor(progress) * recipe.learner.learning_rate,
             "learner/window": len(self._replay),
             "learner/reuse": samples / new_positions,
             "speed/samples_per_second": samples / seconds,

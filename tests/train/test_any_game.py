@@ -144,3 +144,10 @@ def test_scaling_follows_an_input_that_grows_and_keeps_a_plane_together():
     ranges.widen(observations)
     assert ranges.scaling(np.ones_like(observations))[0, :, 1, 1] == pytest.approx([1, 0.002])
     assert InputRanges("custom", observations).scaling is None
+
+
+def test_few_positions_are_each_learned_from_more_often(tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr("azero.train.loop.SLOW_RULES_SHARE", 1e9)
+    settings = tiny | {"selfplay.positions": 10**7, "replay.reuse": 0.25}
+    run = azero.train.train(Orchard(6), minutes=0.03, out=tmp_path, settings=settings, workers=1)
+    assert metrics(run)[0]["learner/reuse"] >= 1
