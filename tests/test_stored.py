@@ -16,6 +16,11 @@ RUNS = sorted(path.parent for path in STORED.glob("format-*/*/state.safetensors"
 each_run = pytest.mark.parametrize("run", RUNS, ids=lambda run: f"{run.parent.name}/{run.name}")
 
 
+@pytest.fixture(autouse=True)
+def beside_the_users_games(monkeypatch):
+    monkeypatch.chdir(STORED)
+
+
 def noted(run):
     """What the release that made the run said of it."""
     return json.loads(run.with_suffix(".json").read_text(encoding="utf-8"))
