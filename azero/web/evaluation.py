@@ -1,5 +1,6 @@
 """Searching a position, for the page to show."""
 
+import math
 import random
 import time
 from collections.abc import Iterator
@@ -181,7 +182,8 @@ def _as_people_count(position: Position) -> Position:
 
 
 def _share(budget: Budget, parts: int) -> Budget:
-    return Budget(max(1, budget.simulations // parts), budget.seconds and budget.seconds / parts)
+    most, least = (math.ceil(n / parts) for n in (budget.simulations, budget.min_simulations))
+    return Budget(most, budget.seconds and budget.seconds / parts, least)
 
 
 def _report(move: str, prior: float, estimate: _Estimate, seat: int) -> MoveReport:

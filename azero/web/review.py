@@ -12,9 +12,10 @@ from azero.search import Budget
 from azero.web.evaluation import Analyst
 from azero.web.history import Step, Variation
 
-# Each ends at whichever limit comes first.
-QUICK = Budget(2_000, seconds=0.1)
-DEEP = Budget(40_000, seconds=3)
+# Each ends at whichever limit comes first. However slow the rules or the machine, no value rests on
+# a few lucky rollouts.
+QUICK = Budget(2_000, seconds=0.1, min_simulations=50)
+DEEP = Budget(40_000, seconds=3, min_simulations=400)
 
 SUSPECT = 0.3
 """A move that seems to lose this much value gets the deep search."""
@@ -22,9 +23,7 @@ BLUNDER = 0.7
 """A move that loses this much value, which is 35 points of winning chances, is a blunder."""
 
 
-def review(
-    variation: Variation, analyst: Analyst, quick: Budget = QUICK, deep: Budget = DEEP
-) -> Iterator[Step]:
+def review(variation: Variation, analyst: Analyst, quick: Budget, deep: Budget) -> Iterator[Step]:
     """Search until every step has its evaluation. Yields each step that has been searched."""
     for step in reversed(variation.steps):
         if evaluate_quickly(step, analyst, quick):
@@ -36,9 +35,10 @@ def review(
         yield step
 
 
-def evaluate_quickly(step: Step, analyst: Analyst, budget: Budget = QUICK) -> bool:
+def evaluate_quickly(step: Step, analyst: Analyst, budget: Budget) -> bool:
     """Returns whether the step needed it. One between two draws of chance does not."""
-    if step.evaluation or step.position.is_over or step.seat == step.position.seat == CHANCE:
+    is_known = step.evaluation and step.evaluation.depth >= (False, budget.min_simulations)
+    if is_known or step.position.is_over or step.seat == step.position.seat == CHANCE:
         return False
     *_, last = analyst.evaluate(step.position, budget, with_tree=False)
     step.keep(last)

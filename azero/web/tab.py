@@ -13,7 +13,7 @@ from azero.web.evaluation import REPORT_SECONDS, Analyst, Evaluation, search
 from azero.web.history import Step
 from azero.web.menu import Menu
 from azero.web.messages import Analyse, read_request
-from azero.web.review import evaluate_quickly, review
+from azero.web.review import DEEP, QUICK, evaluate_quickly, review
 from azero.web.search_thread import SearchThread
 from azero.web.session import Session
 from azero.web.view import (
@@ -106,7 +106,8 @@ class Tab:
         session, loop = self._session, asyncio.get_running_loop()
         step, due, action = session.history.shown, loop.time() + MOVE_DELAY, None
         if session.switches.analysing:
-            await self._thread.run(partial(evaluate_quickly, step, await self._analyst()))
+            budget = Budget(QUICK.simulations, QUICK.seconds)  # no minimum: the game is waiting
+            await self._thread.run(partial(evaluate_quickly, step, await self._analyst(), budget))
             self._send({"graph": describe_graph(session.history)})
         if session.needs_agent:
             if (decision := await self._search_as_agent(step)) is None:
@@ -154,8 +155,8 @@ class Tab:
 
     async def _review(self) -> None:
         history, loop = self._session.history, asyncio.get_running_loop()
-        sent = loop.time()
-        async for _ in self._thread.iterate(review(history.current, await self._analyst())):
+        sent, steps = loop.time(), review(history.current, await self._analyst(), QUICK, DEEP)
+        async for _ in self._thread.iterate(steps):
             if loop.time() > sent + REPORT_SECONDS:
                 self._send({"graph": describe_graph(history)})
                 sent = loop.time()

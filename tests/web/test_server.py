@@ -35,7 +35,7 @@ def hear(tab, key):
     return message[key]
 
 
-def ask(tab, answer="table", **request):
+def ask(tab, answer="session", **request):
     tab.send(json.dumps(request))
     return hear(tab, answer)
 
@@ -63,9 +63,9 @@ def test_tabs_are_independent_and_limited(serve, monkeypatch):
     host = serve("tictactoe")
     with open_tab(host) as one, open_tab(host) as other:
         ask(one, do="seat", players=[{}, {}])
-        assert ask(one, do="play", move="b2", ply=0)["ply"] == 1
-        untouched = ask(other, do="resume")
-        assert (untouched["ply"], untouched["agents"]) == (0, [None, "az"])
+        assert ask(one, do="play", move="b2", number=0)["number"] == 1
+        untouched = ask(other, do="open")
+        assert (untouched["number"], untouched["agents"]) == (0, [None, "az:level=hard"])
         with open_tab(host) as third, pytest.raises(ConnectionClosed, match="2 tabs are open"):
             third.recv(timeout=60)
 
@@ -75,31 +75,31 @@ def test_a_bad_request_costs_one_line_and_a_huge_one_the_connection(serve):
         assert "30" in ask(tab, "error", do="analyse", seconds=31)
         tab.send(b"\xff not JSON")
         assert "Invalid JSON" in hear(tab, "error")
-        assert ask(tab, do="resume")["canMove"]
+        assert ask(tab, do="open")["canMove"]
         with pytest.raises(ConnectionClosed):
             tab.send(" " * (MAX_MESSAGE_BYTES + 1))
             hear(tab, "nothing")
 
 
-def test_thoughts_grow_until_a_request_or_the_end_of_the_tab_stops_the_search(serve):
-    def thinkers():
-        return [thread for thread in threading.enumerate() if thread.name.startswith("thinker")]
+def test_an_analysis_grows_until_a_request_or_the_end_of_the_tab_stops_the_search(serve):
+    def search_threads():
+        return [thread for thread in threading.enumerate() if thread.name.startswith("search_")]
 
     with open_tab(serve("connect4", "mcts:seconds=3600", seat=2)) as tab:
-        first = ask(tab, "thought", do="resume")
-        later = hear(tab, "thought")
+        first = ask(tab, "analysis", do="open")
+        later = hear(tab, "analysis")
         assert later["simulations"] > first["simulations"] > 0
-        assert not later["done"]
-        ask(tab, do="switch", switches={"paused": True})
-        while not hear(tab, "thought")["done"]:  # the analysis, which waits for the same thread
+        assert not later["isFinal"]
+        ask(tab, do="seat", players=[{}, {}])
+        while not hear(tab, "analysis")["isFinal"]:  # the analyst waits for the same thread
             pass
-        ask(tab, do="switch", switches={"paused": False})
-        assert not hear(tab, "thought")["done"]
-        assert thinkers()
+        ask(tab, do="seat", players=[{"kind": "own"}, {}])
+        assert not hear(tab, "analysis")["isFinal"]
+        assert search_threads()
     deadline = time.monotonic() + 60
-    while thinkers() and time.monotonic() < deadline:
+    while search_threads() and time.monotonic() < deadline:
         time.sleep(0.01)
-    assert not thinkers()
+    assert not search_threads()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="a child cannot be sent Ctrl-C")
@@ -111,7 +111,7 @@ def test_the_command_serves_on_loopback_until_ctrl_c():
             host = server.stdout.readline().split("/")[2]
             assert host.startswith("127.0.0.1:")
             with open_tab(host) as tab:
-                ask(tab, "thought", do="resume")
+                ask(tab, "analysis", do="open")
                 server.send_signal(signal.SIGINT)
                 assert "Traceback" not in server.communicate(timeout=60)[1]
             assert server.returncode == 130

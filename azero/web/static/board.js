@@ -9,7 +9,7 @@ import { drawPiles } from "./piles.js";
 import { CHANCE } from "./text.js";
 
 const EMPTY = -1;
-const MOST_DIALS = 9;
+const [MOST_DIALS, MOST_ROUTES] = [9, 3]; // a route is the line of a move from one cell to another
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const ARROW_MOVES = { ArrowLeft: "left", ArrowUp: "up", ArrowDown: "down", ArrowRight: "right" };
 const MOST_FIXED_BUTTONS = 6;
@@ -232,11 +232,12 @@ export class Board {
     const onBoard = new Set(candidates(this.#session.board.moves, this.#selected).map(({ move }) => move));
     const isWorthIt = ({ isBest, prior, share, value }) =>
       isBest || Math.max(prior, share) >= 0.02 || (analysed.length <= MOST_DIALS && value !== null);
-    const byPlace = new Map(); // of several moves with one path, the best
+    const byPlace = new Map(); // of several moves that end on one cell, the best
     for (const move of analysed.filter((each) => onBoard.has(each.move) && isWorthIt(each))) {
-      if (byPlace.size === MOST_DIALS) break;
       const spots = this.#spots(move.move);
-      if (!byPlace.has(points(spots))) byPlace.set(points(spots), dial(move, spots));
+      if (byPlace.size >= (spots.length > 1 && !this.#selected.length ? MOST_ROUTES : MOST_DIALS)) break;
+      const place = points(spots.slice(-1));
+      if (!byPlace.has(place)) byPlace.set(place, dial(move, spots));
     }
     return [...byPlace.values()].reverse(); // the best is drawn on top
   }
@@ -295,19 +296,26 @@ export class Board {
   }
 }
 
+/** The point at this distance from `start`, on the way to `end`. */
+function towards(start, end, distance) {
+  const share = distance / (Math.hypot(end.x - start.x, end.y - start.y) || 1);
+  return { x: start.x + share * (end.x - start.x), y: start.y + share * (end.y - start.y) };
+}
+
 /** The prior climbs a dial's left side, the visits its right, and the chances are within. A move
- * from one cell to another has a line, with a smaller dial just before its end. */
+ * from one cell to another has a line, with a smaller dial near its end, which hides no piece there. */
 function dial(move, spots) {
   const arc = (kind, share, sweep) => svg("path", {
     d: `M0 36A36 36 0 0 ${sweep} 0-36`, pathLength: 1, "stroke-dasharray": `${share} 2`, class: kind,
   });
   const [to, from = to] = spots.toReversed();
-  const back = 45 / (Math.hypot(from.x - to.x, from.y - to.y) || 1);
-  const place = `translate(${to.x + back * (from.x - to.x)} ${to.y + back * (from.y - to.y)})`;
+  const { x, y } = towards(to, from, 30);
+  const place = `translate(${x} ${y})`;
+  const route = spots.length > 1 && [towards(spots[0], spots[1], 44), ...spots.slice(1, -1), { x, y }];
   const kind = `dial ${move.isBest ? "best" : ""} ${move.proven ? "proven" : ""}`;
   return svg("g", { key: move.move },
-    spots.length > 1 && svg("polyline", { points: points(spots), class: `route ${move.isBest ? "best" : ""}` }),
-    svg("g", { transform: spots.length > 1 ? `${place} scale(.72)` : place },
+    route && svg("polyline", { points: points(route), class: `route ${move.isBest ? "best" : ""}` }),
+    svg("g", { transform: route ? `${place} scale(.72)` : place },
       svg("g", { class: kind },
         svg("circle", { r: 43 }),
         svg("circle", { r: 36, class: "gauge" }),
