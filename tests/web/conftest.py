@@ -8,7 +8,7 @@ from azero.web.command import listen
 from azero.web.menu import Menu
 from azero.web.server import make_server
 
-PATIENCE = 45_000  # milliseconds; the first use of a game compiles it
+PATIENCE = 180_000  # milliseconds; the first use of a game compiles it, on any machine
 SHORT_SEARCHES = {
     "MOVE_DELAY": 0,
     "STUDY_SECONDS": 0.05,

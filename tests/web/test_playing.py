@@ -124,11 +124,12 @@ def test_a_records_own_result_is_shown_beside_ours_and_kept(visit):
     page = visit("go")
     page.uncheck("#analysing")
     load(page, f"(;GM[1]SZ[9]KM[6.5]RU[Japanese]RE[B+3.5]{WALLS};B[];W[])")
-    for _ in ("loaded", "reloaded"):
+    for is_reloaded in (False, True):
+        if is_reloaded:
+            page.reload()
         says(page, "Black wins by 2.5.")
         says(page, "The record's result is B+3.5, but our count by area gives B+2.5", "#detail")
         assert "RE[B+3.5]" in save(page)
-        page.reload()
 
 
 def test_a_handicap_is_no_move_and_a_ko_is_refused_by_name(visit):

@@ -75,7 +75,7 @@ def test_records_are_read_as_people_save_them_and_within_limits():
         ("", "empty"),
         ("4 4 9", "'9' is not a legal move"),
         (" " * (MAX_RECORD_BYTES + 1), "limit of 1 MB"),
-        ("(;SZ[5]" + ";AB[aa]" * 10_000 + ")", "moves and set-ups"),
+        ("(;SZ[5]" + ";AB[aa];AE[aa]" * 5_000 + ")", "moves and set-ups"),
     ]:
         with pytest.raises(AzeroError, match=message):
             load(session, text)
