@@ -23,8 +23,8 @@ from azero.scoring import Count, judge
 SIZES = (9, 13, 19)
 KOMI = 7.5
 RANDOM_OPENING = 4
-FIRST_SEED = 15
-"""The judge was tuned on the games of lower seeds."""
+FIRST_SEED = 1000
+"""The judging of dead stones was tuned on games of lower seeds."""
 GNU_GO = shutil.which("gnugo") or "/usr/games/gnugo"
 OPTIONS = f"--mode gtp --chinese-rules --positional-superko --never-resign --level 0 --komi {KOMI}"
 

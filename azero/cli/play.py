@@ -143,8 +143,8 @@ class TerminalGame:
         except Forfeit as forfeit:
             self._record = replace(self._record, forfeit=(position.seat, forfeit.reason))
             return
-        view = self._view(self._opponent, analysis, "It")
-        self._say(board.mark(position.seat), f" plays {analysis.best}. {view}")
+        opinion = self._opinion(self._opponent, analysis, "It")
+        self._say(board.mark(position.seat), f" plays {analysis.best}. {opinion}".rstrip())
         self._go_to(position.play(position.parse(analysis.best or "")))
 
     def _show_result(self) -> None:
@@ -239,8 +239,8 @@ class TerminalGame:
 
     def _hint(self) -> None:
         analysis = self._adviser.analyze(self._position, self._rng.getrandbits(62))
-        view = self._view(self._adviser, analysis, "In your seat it")
-        self._say(f"Hint: {analysis.best}. {view}")
+        opinion = self._opinion(self._adviser, analysis, "In your seat it")
+        self._say(f"Hint: {analysis.best}. {opinion}".rstrip())
         self._console.print(results.moves(analysis, HINT_MOVES))
 
     @cached_property
@@ -254,10 +254,13 @@ class TerminalGame:
     def _say(self, *parts: str | Text) -> None:
         self._console.print(Text.assemble(*parts))
 
-    def _view(self, agent: Agent, analysis: Analysis, who: str) -> str:
-        """An agent's chances of winning, with a draw as half a win."""
-        if not agent.has_opinions or self._game.maximises_points:
+    def _opinion(self, agent: Agent, analysis: Analysis, who: str) -> str:
+        """The points that an agent expects; or its chances of winning, a draw being half a win."""
+        if not agent.has_opinions:
             return ""
+        if self._game.maximises_points:
+            points = self._game.points_at(analysis.value)
+            return "" if points is None else f"{who} expects to end on about {points:z,.0f} points."
         if analysis.proven and analysis.value in (1, 0, -1):
             result = {1: "a forced win", 0: "a draw", -1: "a loss"}[int(analysis.value)]
             return f"{who} sees {result}{'' if analysis.value == 1 else ' against best play'}."

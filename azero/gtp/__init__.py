@@ -1,1 +1,1 @@
-"""The Go Text Protocol, version 2: outside engines as our opponents, and our agents as engines."""
+"""The Go Text Protocol, version 2: its syntax, and outside engines as our opponents."""

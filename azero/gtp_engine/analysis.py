@@ -13,9 +13,10 @@ from azero.gtp.vertices import Vertices
 from azero.search.view import Node, principal_variation
 
 SCALE = 10_000
+"""Win rates and priors are whole numbers out of this."""
 LEAST_SHARE = 0.02
 """A move with under this share of the best move's visits is left out, as its value is noisy."""
-MOVES_WITH_LINES, LONGEST_LINE = 10, 12
+MOVES_WITH_VARIATIONS, LONGEST_VARIATION = 10, 12
 
 
 class Request(NamedTuple):
@@ -53,12 +54,12 @@ def format_analysis(
     actions = {position.name(action): action for action in position.legal}
     parts = []
     for order, move in enumerate(ranked[:count]):
-        line = [vertices.name(position, actions[move.move])]
-        if order < MOVES_WITH_LINES and isinstance(agent, SearchAgent):
-            line += _replies(agent, position, actions[move.move], vertices)
+        variation = [vertices.name(position, actions[move.move])]
+        if order < MOVES_WITH_VARIATIONS and isinstance(agent, SearchAgent):
+            variation += _replies(agent, position, actions[move.move], vertices)
         parts.append(
-            f"info move {line[0]} visits {move.visits} winrate {_winrate(move, analysis)} "
-            f"prior {round(SCALE * move.prior)} order {order} pv {' '.join(line)}"
+            f"info move {variation[0]} visits {move.visits} winrate {_winrate(move, analysis)} "
+            f"prior {round(SCALE * move.prior)} order {order} pv {' '.join(variation)}"
         )
     return " ".join(parts)
 
@@ -70,6 +71,6 @@ def _winrate(move: MoveReport, analysis: Analysis) -> int:
 
 def _replies(agent: SearchAgent, position: Position, action: int, vertices: Vertices) -> list[str]:
     root = Node(agent.search.arrays(0), position)  # `agent.tree()` would copy the whole tree
-    line = principal_variation(root, action)
-    moves = (next(node.position.retrace()) for node in islice(line, 1, LONGEST_LINE))
+    variation = principal_variation(root, action)
+    moves = (next(node.position.retrace()) for node in islice(variation, 1, LONGEST_VARIATION))
     return [vertices.name(*move) for move in moves]

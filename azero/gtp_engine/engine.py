@@ -36,7 +36,7 @@ from azero.scoring import capturing_move, format_result, is_go, judge
 from azero.scoring.board import chains
 
 Reply: TypeAlias = str | Iterator[str] | None
-"""A response, or its lines as they come. An empty one is not sent, but lets new input stop it."""
+"""A response, or its lines as they come. At an empty line the server only checks for new input."""
 Handler = TypeVar("Handler", bound=Callable[..., Reply])
 
 ANALYZE = "lz-analyze"

@@ -17,7 +17,7 @@ from azero.specs import parse_spec
 
 RESIGN_BELOW = 0.02
 FILLED_TO_RESIGN = 1 / 3
-"""The share of the board. Earlier than that, a handicap alone may make a game look lost."""
+"""The share of the board that must be filled. Before that, a handicap may make a game look lost."""
 VISITS_TO_RESIGN = 20
 
 

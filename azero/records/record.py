@@ -40,7 +40,7 @@ class Record:
     @cached_property
     def count(self) -> Count | None:
         """Our count, if this is a game of Go that ended by passes or has its dead stones marked."""
-        if not is_go(self.position.game):
+        if not is_go(self.position.game) or (self.forfeit and not self.position.is_over):
             return None
         if self.dead is not None:
             return Count(self.position, self.dead)
@@ -49,13 +49,21 @@ class Record:
 
     @property
     def count_to_save(self) -> Count | None:
-        """The count, unless we judged it ourselves and the record has a result of its own."""
+        """The count that is saved. Our own judgement is left out where the file states a result,
+        which it might contradict."""
         return None if self.result and self.dead is None else self.count
 
     @property
     def outcome(self) -> tuple[float, ...] | None:
         """Each seat's final value by the count, or else by the rules; None if the game is open."""
         return self.count.outcome if self.count else self.position.outcome
+
+    @property
+    def result_by_seat(self) -> Sequence[float]:
+        """The outcome; or, in a finished game that is played for points, each seat's points."""
+        game, state = self.position.game, self.position.state
+        is_in_points = game.maximises_points and self.position.is_over
+        return (game.seat_points(state) if is_in_points else self.outcome) or ()
 
     @property
     def notices(self) -> list[str]:
@@ -67,13 +75,14 @@ class Record:
         return notices
 
     def _differing_result(self) -> str:
-        """Our result, if the record's is in a form that can be compared, and is another."""
+        """Our result in words, if it contradicts the record's; otherwise an empty string."""
         position, stated = self.position, self.result.upper().replace(" ", "")
         if (outcome := self.outcome) is None:
             return ""
+        source = "our count by area gives" if self.count else "its moves give"
         if (values := _numbers(self.result.split())) and len(values) == len(outcome):
-            ours = format_outcome(outcome)
-            return "" if format_outcome(values) == ours else f"its moves give {ours}"
+            ours = format_by_seat(self.result_by_seat)
+            return "" if format_by_seat(values) == ours else f"{source} {ours}"
         lead = self.count.lead if self.count else position.game.lead(position.state)
         ours = format_winner(outcome) if lead is None else format_result(lead)
         if stated in ("0", "DRAW", "JIGO"):
@@ -87,7 +96,6 @@ class Record:
             agrees = lead is None or format_result(black - white)[0] == ours[0]
         else:
             agrees = True
-        source = "our count by area gives" if self.count else "its moves give"
         return "" if agrees else f"{source} {ours}"
 
     def continued(self, position: Position) -> "Record":
@@ -118,7 +126,11 @@ class Record:
 
 
 def as_recorded(game: str | Game[Any], options: Mapping[str, str]) -> Game[Any]:
-    """`game` with a record's parameters. The user's own must agree, except for loose ones."""
+    """`game` with a record's parameters.
+
+    A parameter that the user named must agree with the record. If it is one of the game's
+    `loose_options`, such as komi, the user's value is taken instead.
+    """
     asked = load_game(game)
     recorded = variant(asked, options)
     named = parse_spec(game)[1] if isinstance(game, str) else asked.options
@@ -134,9 +146,9 @@ def format_winner(outcome: Sequence[float]) -> str:
     return "B+" if outcome[0] > 0 else "W+" if outcome[0] < 0 else "0"
 
 
-def format_outcome(outcome: Sequence[float]) -> str:
-    """Each seat's final value, as a list of moves states it: `1 -1`."""
-    return " ".join(f"{value + 0:g}" for value in outcome)
+def format_by_seat(values: Sequence[float]) -> str:
+    """A number for each seat, as a list of moves states a result: `1 -1`."""
+    return " ".join(f"{value:g}" if value % 1 else f"{value:z.0f}" for value in values)
 
 
 def pick_game(games: Sequence[T], number: int) -> T:

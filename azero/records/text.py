@@ -9,7 +9,7 @@ from azero.errors import AzeroError
 from azero.game.contract import MARKS, Game
 from azero.game.position import Position
 from azero.game.registry import load_game
-from azero.records.record import Record, as_recorded, format_outcome, pick_game
+from azero.records.record import Record, as_recorded, format_by_seat, pick_game
 from azero.scoring import Count, is_go, resume
 from azero.specs import defaults_of, format_spec, parse_spec, split_spec
 
@@ -118,4 +118,4 @@ def _fits(key: str, value: object) -> bool:
 def _result(record: Record) -> str:
     if record.forfeit:
         return f"{MARKS[record.forfeit[0]]} {record.forfeit[1]}"
-    return format_outcome(record.outcome or ())
+    return format_by_seat(record.result_by_seat)

@@ -15,7 +15,7 @@ from azero.scoring.dead_stones import dead_stones
 from azero.scoring.playouts import final_owners
 
 HOPELESS_BELOW = 0.1
-"""The share of playouts that are won or drawn."""
+"""A game is hopeless for a side that wins or draws less than this share of the playouts."""
 
 
 @dataclass(frozen=True)

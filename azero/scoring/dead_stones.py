@@ -7,10 +7,12 @@ from azero.scoring import board
 from azero.scoring.playouts import final_owners
 
 DEAD_BELOW = -0.2
-"""A chain's ownership runs from -1, lost in every playout, to 1. One in doubt stays alive."""
+"""A chain is dead if its ownership is below this. Ownership runs from -1, if the chain is lost in
+every playout, to 1, if it is never lost. So a chain in doubt stays alive."""
 
 
 def dead_stones(cells: Sequence[int]) -> frozenset[int]:
+    """The cells of the chains that playouts lose, and of invaders that were given up."""
     owned = final_owners(cells).mean(axis=0) * [1 - 2 * holder for holder in cells]
     lost = {c for chain in board.chains(cells) if owned[chain].mean() < DEAD_BELOW for c in chain}
     living = board.without(cells, lost)

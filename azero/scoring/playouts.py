@@ -59,7 +59,7 @@ def final_owners(cells: Sequence[int]) -> Array:
 def _play_out(
     start: Array, board: Array, trial: Array, params: Array, stream: Array, owners: Array
 ) -> None:
-    """`board` holds the playout, and `trial` a move that is being considered."""
+    """Fill in `owners`. A playout runs on `board`, and tries out its moves on `trial`."""
     stride, chain, freed = params[STRIDE], scratch(ROOM), scratch(ROOM)
     for playout in range(PLAYOUTS):
         _copy(start, board)
@@ -95,9 +95,9 @@ def _choose(
                 count += board[point] == FREE
         for left in range(count, 0, -1):
             index = below(stream, left)
-            point, moves[index] = moves[index] + 0, moves[left - 1]
+            point, moves[index] = int(np.int64(moves[index])), moves[left - 1]
             if point != ko and _is_sensible(board, trial, stride, colour, point, kind):
-                return int(point)
+                return point
     return NO_POINT
 
 
@@ -106,7 +106,7 @@ def _liberty_moves(
     board: Array, stride: int, colour: int, last: int, most: int, moves: Array
 ) -> int:
     """List the moves that attack the last stone, or save a chain of `colour` beside it, where
-    these have at `most` so many liberties. A chain is saved by extending it, or by a capture."""
+    these have `most` liberties or fewer. A chain is saved by extending it, or by a capture."""
     chain, attacker, count = scratch(ROOM), scratch(ROOM), 0
     for point in (last, last - stride, last - 1, last + 1, last + stride):
         if point != last and board[point] != colour:
@@ -218,7 +218,7 @@ def _vital_point(board: Array, stride: int, shape: Array, size: int) -> int:
             degree += board[near] == board[shape[0]]
         contacts += degree
         if degree > most:
-            best, most = shape[index] + 0, degree
+            best, most = int(np.int64(shape[index])), degree
     squares = contacts // 2 - (size - 1)
     return best if squares <= 1 and most + squares >= size - 1 else NO_POINT
 

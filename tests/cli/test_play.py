@@ -8,6 +8,7 @@ import toys
 from rich.console import Console
 
 import azero
+from azero.agents.base import Analysis
 from azero.cli import board
 from azero.cli.play import TerminalGame
 from azero.game.contract import EMPTY, OVER, Item
@@ -195,3 +196,23 @@ def test_teams_and_points_are_announced(capsys, monkeypatch):
     assert "Choose from: king-a2" in out
     assert "Points: X 0, O 1, Y 2, Z 3, A 4, B 5, C 6, D 7." in out
     assert out.endswith("X, Y, A and C share the win. Moves: king-a2\nYou win!\n")
+
+
+class TableForPoints(Table):
+    maximises_points = True
+
+    def points_at(self, value):
+        return 2000 + 1000 * value
+
+
+class Hopeful(Passer):
+    has_opinions = True
+
+    def analyze(self, position, seed=0):
+        return Analysis("king-a2", 0.5, ())
+
+
+def test_in_a_game_for_points_an_agent_expects_points(capsys):
+    start = Record(azero.Position(TableForPoints()))
+    TerminalGame(start, Hopeful(), -1, random.Random(0), None).run()
+    assert "X plays king-a2. It expects to end on about 2,500 points." in capsys.readouterr().out

@@ -261,7 +261,7 @@ def test_analysis_is_for_the_side_that_was_named(colour, rate):
         1:
     ]
     assert set(re.findall(r"winrate (\d+)", answer)) == {str(rate)}
-    assert (answer.count("info"), name) == (2, "azero")
+    assert ({line.count("info") for line in answer.split("\n")}, name) == ({2}, "azero")
 
 
 def test_the_clock_sets_the_budget():
@@ -276,7 +276,7 @@ def test_the_clock_sets_the_budget():
 
 @pytest.mark.parametrize("agent", [QUICK, f"{QUICK},select=gumbel"])
 def test_a_clock_does_not_raise_a_budget_that_was_named(agent):
-    _, answer = talk("go:size=5", "time_settings 0 9 1;lz-genmove_analyze b minmoves 26", agent)
+    _, answer = talk("go:size=5", "time_settings 0 900 1;lz-genmove_analyze b minmoves 26", agent)
     assert sum(map(int, re.findall(r"visits (\d+)", answer))) == 30
 
 

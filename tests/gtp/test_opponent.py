@@ -6,6 +6,7 @@ import pytest
 import azero
 from azero import AzeroError, Position
 from azero.console import command_line
+from azero.gtp.process import EngineProcess
 
 FAKE = command_line(sys.executable, str(Path(__file__).with_name("fake_engine.py")))
 
@@ -20,7 +21,20 @@ FAKE = command_line(sys.executable, str(Path(__file__).with_name("fake_engine.py
         ("refuse", "refused a legal command (no)"),
     ],
 )
-def test_a_failing_engine_loses_that_game_and_the_match_goes_on(script, reason, tmp_path):
+def test_a_failing_engine_loses_that_game_and_the_match_goes_on(
+    script, reason, tmp_path, monkeypatch
+):
+    ask = EngineProcess.ask
+
+    def ask_without_a_limit_unless_it_hangs(self, command):
+        """A slow machine may need more than the timeout just to start the engine."""
+        if (script, command.split()[0]) != ("hang", "genmove"):
+            with monkeypatch.context() as patch:
+                patch.setattr(self, "_timeout", 300)
+                return ask(self, command)
+        return ask(self, command)
+
+    monkeypatch.setattr(EngineProcess, "ask", ask_without_a_limit_unless_it_hangs)
     spec = f"gtp:timeout=1,cmd={FAKE} {script}"
     (pair,) = azero.compare(
         "go:size=5", ["random", spec], games=2, workers=1, record=tmp_path

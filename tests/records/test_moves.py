@@ -170,6 +170,48 @@ def test_a_result_of_the_records_own_is_shown_and_kept(result, notices):
     assert "result" not in format_record(record.continued(record.at(3)), ".txt").decode()
 
 
+class Points(Words):
+    maximises_points = True
+
+    def seat_points(self, state):
+        return [1_234_567, 0.5]
+
+
+def test_a_game_for_points_states_its_result_in_points():
+    position = Position(game := Points(["a"])).after("a" * 12)
+    data = format_record(Record(position), ".txt")
+    assert b"# result: 1234567 0.5\n" in data
+    assert parse_record(data, "", game).notices == []
+    (notice,) = parse_record(data.replace(b"67 ", b"68 "), "", game).notices
+    assert notice.endswith("but its moves give 1234567 0.5.")
+
+
+def test_a_resigned_game_of_go_is_not_counted():
+    record = Record(Position("go:size=5").after("C3"), forfeit=(0, "resigned"), dead=frozenset())
+    assert record.outcome is None
+    assert b"TB" not in format_record(record, ".sgf")
+
+
+@pytest.mark.parametrize(
+    ("data", "notices"),
+    [
+        (
+            b"# game: go:size=5\n# X: a\n# O: b\n# result: O resigned\nC3 pass B2\n",
+            [],
+        ),
+        (
+            b"(;FF[4]CA[UTF-8]GM[1]KM[7]PB[a]PW[b]RE[B+R]RU[Chinese]SZ[5];B[cc];W[tt];B[bd])\n",
+            ["The record's result is B+R."],
+        ),
+    ],
+)
+def test_records_of_the_first_release_open(data, notices):
+    record = parse_record(data, "", "go")
+    assert (record.position.game.spec, record.position.moves) == ("go:size=5", ["C3", "pass", "B2"])
+    assert (record.players, record.forfeit) == (("a", "b"), (1, "resigned"))
+    assert record.notices == notices
+
+
 def test_compare_saves_games_that_analyze_reads(cli, tmp_path):
     for _ in range(2):
         done = cli(
