@@ -14,12 +14,9 @@ GAMES = (
     "othello:size=6",
     "hex",
     "kalah",
-    "uttt_fast.py",
     "uttt.py",
     "openspiel:breakthrough,rows=6,columns=6",
 )
-# Matches are quicker under compiled rules that play alike.
-TWINS = {"uttt.py": "uttt_fast.py"}
 
 
 def write_tutorial_games(folder: Path) -> None:
@@ -46,7 +43,7 @@ def main() -> None:
         run = folder / str(number)
         output_of(azero_command("train", located(game, folder), "--out", run, *options))
         agents = f"az:sims=100,checkpoint={run}", "mcts:sims=1000"
-        (pair,) = json_of("compare", located(TWINS.get(game, game), folder), *agents)["pairs"]
+        (pair,) = json_of("compare", located(game, folder), *agents)["pairs"]
         interval = f"{pair['score_low']:.1%} to {pair['score_high']:.1%}"
         print(f"{game:<40} {pair['score']:.1%}  {interval}", flush=True)
 

@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from any_game import located, write_tutorial_games
+from any_game import located
 
 import azero
 from azero.game.contract import Sizes
@@ -26,7 +26,7 @@ from azero.train.resources import CPU
 from azero.train.selfplay.worker import Task, Worker
 from azero.train.trajectories import Trajectories
 
-GAMES = ("my_game.py", "uttt.py", "openspiel:breakthrough,rows=6,columns=6", "openspiel:chess")
+GAMES = ("my_game.py", "openspiel:breakthrough,rows=6,columns=6", "openspiel:chess")
 RULES = ("to_move", "legal", "play", "outcome", "observe", "chances")
 Call = tuple[Callable[..., object], tuple[Any, ...]]
 
@@ -61,7 +61,7 @@ def measure(game: azero.Game[Any]) -> tuple[float, float, float]:
 def main() -> None:
     print(f"{'game':<40} simulations/s  rules  network  both")
     with tempfile.TemporaryDirectory() as name:
-        write_tutorial_games(folder := Path(name))
+        folder = Path(name)
         azero.new_game(folder / "my_game.py", like="plain")
         for game in GAMES:
             rate, rules, network = measure(azero.load_game(located(game, folder)))

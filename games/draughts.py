@@ -1,5 +1,7 @@
 """English draughts, written as rules only. A move is the list of squares that its piece visits."""
 
+from collections.abc import Sequence
+
 from azero.game import EMPTY, Board, Cell, State
 
 SIZE, ROWS_OF_MEN = 8, 3
@@ -20,8 +22,8 @@ class Draughts(State):
                 self.board[row, column] = 1 if row < ROWS_OF_MEN else 0
         self.quiet_moves = 0
 
-    def moves(self) -> list[list[Cell]]:
-        moves = []
+    def moves(self) -> list[Sequence[Cell]]:
+        moves: list[Sequence[Cell]] = []
         pieces = self.board.cells_of(self.turn)
         for piece in pieces:
             if any(self.can_jump(piece, piece, step) for step in STEPS):
@@ -58,7 +60,7 @@ class Draughts(State):
             return False
         return self.board.get(target) == EMPTY or target == piece
 
-    def play(self, move: list[Cell]) -> None:
+    def play(self, move: Sequence[Cell]) -> None:
         is_jump = abs(move[1][0] - move[0][0]) == 2
         is_quiet = self.board.kind(move[0]) == "king" and not is_jump
         self.quiet_moves = self.quiet_moves + 1 if is_quiet else 0

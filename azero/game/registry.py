@@ -36,7 +36,7 @@ def game_names() -> list[str]:
     return sorted({*built_in_games(), *_registered()})
 
 
-def game_class(name: str) -> type[Game[Any]]:
+def game_class(name: str) -> type[Game[Any] | State]:
     """The class of a built-in or registered game, or of the game in a Python file."""
     if name.endswith(".py"):
         return _defined_in(import_file(user_path(name)), name)
@@ -55,10 +55,10 @@ def game_class(name: str) -> type[Game[Any]]:
     return found
 
 
-def load_game(game: str | Game[Any]) -> Game[Any]:
+def load_game(game: str | Game[Any] | State) -> Game[Any]:
     """The game that a spec such as `connect4:width=8` or `my_game.py` names.
 
-    A game object is returned as it is.
+    A game object is returned as it is. A `State` gives the game that starts from it.
     """
     if isinstance(game, str | os.PathLike):
         game = os.fspath(game)
@@ -92,7 +92,7 @@ def firm_options(game: Game[Any]) -> dict[str, object]:
 
 
 def _build(
-    factory: type[Game[Any]], name: str, source: Path | None, text: Mapping[str, str]
+    factory: type[Any], name: str, source: Path | None, text: Mapping[str, str]
 ) -> Game[Any]:
     rule_seconds()  # refuses a bad AZERO_RULE_SECONDS, which the watchdog's thread cannot
     options = convert_options(name, factory, text)
@@ -124,8 +124,8 @@ def _registered() -> dict[str, Any]:
     return {entry.name.lower(): entry for entry in entry_points(group=_PACKAGE)}
 
 
-def _defined_in(module: ModuleType, name: str) -> type[Game[Any]]:
-    classes = [
+def _defined_in(module: ModuleType, name: str) -> type[Game[Any] | State]:
+    classes: list[type[Any]] = [
         value
         for value in vars(module).values()
         if isinstance(value, type) and issubclass(value, Game | State)
@@ -135,7 +135,9 @@ def _defined_in(module: ModuleType, name: str) -> type[Game[Any]]:
     games = [game for game in classes if not set(game.__subclasses__()) & set(classes)]
     if len(games) != 1:
         found = ", ".join(game.__name__ for game in games) or "none"
-        raise AzeroError(f"{name} must define one subclass of azero.Game; it has {found}")
+        raise AzeroError(
+            f"{name} must define one subclass of azero.Game or of State; it has {found}"
+        )
     if inspect.isabstract(games[0]):
         missing = ", ".join(sorted(games[0].__abstractmethods__))
         raise RulesError(f"{games[0].__name__} in {name} must also define {missing}")

@@ -2,8 +2,6 @@
 
 import dis
 import re
-from pathlib import Path
-from typing import Any
 
 from azero.errors import warn_once
 from azero.game.rules.compiler.game import CompiledRulesGame
@@ -36,11 +34,12 @@ def game_of(state: State) -> RulesGame:
 
 def _place_of(kind: type, name: str) -> str:
     """Where a method is defined, or an attribute is first given a value."""
-    functions: list[Any] = [getattr(kind, each) for each in ("__init__", "setup", "play")]
-    if hasattr(code := getattr(getattr(kind, name, None), "__code__", None), "co_filename"):
-        return place(code.co_filename, code.co_firstlineno)
-    for code in (function.__code__ for function in functions if hasattr(function, "__code__")):
-        for each in dis.get_instructions(code):
-            if (each.opname, each.argval) == ("STORE_ATTR", name) and each.positions:
-                return place(code.co_filename, each.positions.lineno or 0)
-    return Path(functions[-1].__code__.co_filename).name
+    names = (name, "__init__", "__post_init__", "setup", "play")
+    method, *codes = (getattr(getattr(kind, each, None), "__code__", None) for each in names)
+    if method:
+        return place(method.co_filename, method.co_firstlineno)
+    for code in filter(None, codes):
+        for step in dis.get_instructions(code):
+            if (step.opname, step.argval) == ("STORE_ATTR", name) and step.positions:
+                return place(code.co_filename, step.positions.lineno or 0)
+    return f"the attribute {name}"

@@ -218,7 +218,7 @@ class _Finder:
             elif self._main and part is layout and self._holds_cell(part, sources):
                 self.cell_attributes.append(name)
                 rectangle = np.ndindex(self._main.rows, self._main.columns)
-                self.planes.append([_input(starts, (CELL, *cell)) for cell in rectangle])
+                self.planes.append([_input(starts, (CELL, a, b)) for a, b in rectangle])
             else:
                 self._numbers += list(sources.T)
 

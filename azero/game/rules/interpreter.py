@@ -226,6 +226,7 @@ def duplicate(value: T, copies: dict[int, Any] | None = None) -> T:
     """`copy.deepcopy`, several times as fast on what states usually hold."""
     kind: Any = type(value)
     source: Any = value
+    twin: Any
     if kind in _IMMUTABLE or (kind is tuple and _is_immutable(source)):
         return value
     copies = {} if copies is None else copies

@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -204,7 +204,7 @@ class Object(Layout):
         if self.kind is Cards:
             counts = dict(zip(value._kinds, value._counts, strict=True))
             return {"_counts": [counts.get(card, 0) for card in self.constants["_kinds"]]}
-        return vars(value)
+        return cast(Mapping[str, Any], vars(value))
 
 
 class FixedDict:
@@ -264,8 +264,7 @@ def infer(examples: Sequence[Any], name: str, hints: Hints) -> Layout:
         return Object(FixedDict, {"_values": all_values}, {"_keys": list(examples[0])})
     if kinds == {Cards}:
         return _infer_cards(examples, hints.decks)
-    is_plain = all(kind.__new__ is object.__new__ for kind in kinds)
-    if len(kinds) == 1 and is_plain and hasattr(examples[0], "__dict__"):
+    if len(kinds) == 1 and is_plain_object(examples[0]):
         return _infer_object(examples, name, hints)
     return _summary(examples, name)
 
@@ -278,6 +277,11 @@ def is_constant(value: Any) -> bool:
     if isinstance(value, tuple):
         return all(map(is_constant, value))
     return isinstance(value, _ATOM | range | frozenset) or callable(value)
+
+
+def is_plain_object(value: Any) -> bool:
+    """Whether it is nothing but its attributes."""
+    return hasattr(value, "__dict__") and value.__new__ is object.__new__
 
 
 def infer_value(values: Collection[Any], name: str, is_bool: bool = False) -> Value:

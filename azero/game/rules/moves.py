@@ -18,7 +18,6 @@ import numpy as np
 from azero.errors import RulesError
 from azero.game.grid import Grid
 from azero.game.rules.fields import NumberBoard, sort_key
-from azero.game.rules.interpreter import frozen
 from azero.game.rules.layout import ABSENT, Layout, List, codes_of, infer_value, shape_of
 from azero.game.rules.state import Move
 from azero.game.rules.survey import Survey
@@ -129,7 +128,7 @@ class Notation:
             for place, part in self._split(move, ())
             if isinstance(part, tuple) and board and part not in board
         }
-        self.grid = board and _grid_of(board, survey.moves)
+        self.grid = _grid_of(board, survey.moves) if board else None
 
     def cells(self, move: Move) -> list[int]:
         """The numbers in the grid of the cells that a move names."""
@@ -162,8 +161,8 @@ class Notation:
             return
         index, place = 0, (*place, *filter(_is_word, move[:1]))
         while index < len(move):
-            pair = frozen(move[index : index + 2]) if _is_number(move[index]) else ()
-            is_pair = len(pair) == 2 and _is_number(pair[1])
+            pair = tuple(move[index : index + 2])
+            is_pair = len(pair) == 2 and all(map(_is_number, pair))
             if self._board and is_pair and (*place, index) not in self._not_cells:
                 yield (*place, index), pair
                 index += 1

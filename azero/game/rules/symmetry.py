@@ -97,7 +97,7 @@ class _Turn:
         """For each move, those that have been its image in every position so far."""
 
     def test(self) -> Symmetry | None:
-        known, tried, moves = self._numbering.action_of, 0, []
+        known, tried, moves = self._numbering.action_of, 0, list[Move]()
         for node in self._positions():
             is_new = any(move not in self._images and move in known for move in node.moves)
             if tried < (MOST_STATES_TRIED if is_new else STATES_TRIED):
@@ -173,7 +173,7 @@ class _Turn:
         return state
 
     def _paired_actions(self) -> dict[int, int]:
-        action_of, paired, taken = self._numbering.action_of, {}, set()
+        action_of, paired, taken = self._numbering.action_of, {}, set[int]()
         for move, options in sorted(self._images.items(), key=lambda item: len(item[1])):
             free = {action_of[each] for each in options if each in action_of} - taken
             if move in action_of and free:

@@ -52,7 +52,7 @@ def _load(state: Array, work: Array, params: Array) -> None:
 def _real(work: Array, start: int, index: int) -> float:
     """An item of a list of `Real`."""
     low, high = work[start + 3 * index + 1], work[start + 3 * index + 2]
-    return np.int64(np.int64(high) << 32 | np.uint32(low)).view(np.float64)  # type: ignore[return-value]
+    return np.int64(np.int64(high) << 32 | np.uint32(low)).view(np.float64)
 
 
 @inline
@@ -209,7 +209,7 @@ def outcome(state: Array, params: Array, values: Array) -> None:
         for seat in range(seats):
             points[seat] = _real(work, params[SCORES], seat)
     scoring = params[params[SCORING] : params[SCORING] + TEAMS + seats].view(np.float64)
-    write_outcome(np.int64(state[params[RESULT]]), points, scoring, values)
+    write_outcome(int(state[params[RESULT]]), points, scoring, values)
 
 
 @kernel

@@ -4,6 +4,8 @@ Each is a `Ref`: a pointer whose type knows the layout. Every index is checked. 
 defined here does not compile, and so cannot go wrong in silence.
 """
 
+# mypy: disable-error-code="untyped-decorator"
+
 import functools
 import hashlib
 import inspect
@@ -29,7 +31,17 @@ from numba.extending import (
 
 from azero.errors import RulesError
 from azero.game.rules.compiler.values import codes, equal, equal_objects, fits, number, type_of
-from azero.game.rules.layout import ABSENT, Layout, List, Object, Real, Shape, Value, fixed_point
+from azero.game.rules.layout import (
+    ABSENT,
+    Layout,
+    List,
+    Object,
+    Real,
+    Shape,
+    Value,
+    fixed_point,
+    is_plain_object,
+)
 from azero.jit.internals import (
     AttributeTemplate,
     RefType,
@@ -156,8 +168,9 @@ def text_of(constant: Any) -> str:
         return f"{type(constant).__name__}({','.join(map(text_of, items))})"
     if name := getattr(constant, "__qualname__", None) or getattr(constant, "__name__", None):
         return str(name)
-    is_plain = type(constant).__new__ is object.__new__ and hasattr(constant, "__dict__")
-    return type(constant).__qualname__ + text_of(vars(constant)) if is_plain else repr(constant)
+    if is_plain_object(constant):
+        return type(constant).__qualname__ + text_of(vars(constant))
+    return repr(constant)
 
 
 def ref_at(kind: Ref) -> Any:

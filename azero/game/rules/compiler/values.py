@@ -6,6 +6,8 @@ shape than its own, with `ABSENT` in the unused places: where other moves are ce
 through that.
 """
 
+# mypy: disable-error-code="untyped-decorator"
+
 import functools
 import operator
 from typing import Any
