@@ -15,7 +15,7 @@ from azero.game.starters import STARTERS
 
 def test_draughts_has_the_published_perft():
     """Aart Bik's counts for English draughts. Multiple jumps begin at depth 7."""
-    counts = perft(azero.Position(games.compiled(games.Draughts)), 7)
+    counts = perft(games.compiled(games.Draughts), 7)
     assert list(counts) == [7, 49, 302, 1469, 7361, 36768, 179740]
 
 
