@@ -90,11 +90,15 @@ def test_muons_steps_are_nesterovs_momentum_through_the_published_polynomial():
 
 
 def test_connect_four_is_learned_as_well_as_ever(connect4, tmp_path):
-    """The default recipe for a few seconds. RESULTS"""
-    settings = {"strength.tests": 0, "selfplay.positions": 8192, "learner.batch_size": 512}
-    run = train(connect4, iterations=12, out=tmp_path, workers=1, settings=settings)
-    match = azero.compare(connect4, [f"{run.agent},sims=0", "mcts:sims=100"], games=400)
-    assert match.pairs[0].score > 0.6
+    """The default recipe, made smaller. With three seeds the network alone scored 35% to 38%, and
+    with search 72% to 77%. At a seventh of the learning rate it scored 13% and 65%, and with no
+    value loss 11% and 23%."""
+    smaller = {"network.width": 96, "selfplay.positions": 4096, "learner.batch_size": 256}
+    settings = smaller | {"strength.tests": 0}
+    run = train(connect4, iterations=14, out=tmp_path, workers=1, settings=settings)
+    for sims, least in ((0, 0.25), (16, 0.62)):
+        match = azero.compare(connect4, [f"{run.agent},sims={sims}", "mcts:sims=100"], games=400)
+        assert match.pairs[0].score > least
 
 
 def test_workers_use_the_learners_latest_weights(connect4, tiny, tmp_path, monkeypatch):
