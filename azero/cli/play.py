@@ -17,7 +17,7 @@ from azero.agents.levels import DEFAULT_LEVEL, opponent_for, require_seating
 from azero.cli import board, results
 from azero.errors import RESIGNED, AzeroError, Forfeit
 from azero.files import write_atomically, write_new
-from azero.game.contract import CHANCE, OVER
+from azero.game.contract import CHANCE, OVER, PASS
 from azero.game.notation import list_moves
 from azero.game.position import Position
 from azero.records import Record, format_record, read_record
@@ -162,8 +162,9 @@ class TerminalGame:
         # Where all play together for points, the points are the whole result.
         is_joint_score = self._game.maximises_points and len(set(self._teams)) == 1
         result = Text("The game is over.") if is_joint_score else board.result(outcome)
-        moves = f" Moves: {' '.join(position.moves)}" * (position.ply <= LONGEST_LISTED_GAME)
-        self._say(result, moves)
+        steps = pairwise(position.path())  # `position.moves` would start where Go was resumed
+        moves = [before.name(after.action) for before, after in steps if after.action is not None]
+        self._say(result, f" Moves: {' '.join(moves)}" * (len(moves) <= LONGEST_LISTED_GAME))
         self._tell_user(outcome)
 
     def _tell_user(self, outcome: Sequence[float]) -> None:
@@ -258,6 +259,8 @@ class TerminalGame:
         """The points that an agent expects; or its chances of winning, a draw being half a win."""
         if not agent.has_opinions:
             return ""
+        if scoring.is_go(self._game) and (analysis.proven or analysis.best == PASS):
+            return ""  # the search takes every stone for alive, so the count may contradict it
         if self._game.maximises_points:
             points = self._game.points_at(analysis.value)
             return "" if points is None else f"{who} expects to end on about {points:z,.0f} points."

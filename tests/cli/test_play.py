@@ -117,6 +117,15 @@ def test_the_count_shows_dead_stones_and_territory(play):
     assert " 3(O) x  X  O  o " in play(start, "pass\n\n")[0]
 
 
+def test_an_agent_claims_no_win_that_rests_on_dead_stones(cli, tmp_path):
+    (path := tmp_path / "game.sgf").write_bytes(
+        b"(;SZ[5]KM[0.5]AB[ca:ce]AW[da:de][ac];B[];W[];PL[B])"
+    )
+    out = cli("play", "go", "--agent", "mcts:sims=200", "--resume", path, typed="pass\n").out
+    assert "O plays pass.\n" in out
+    assert "X wins. Moves: pass pass pass pass\nYou win!" in out
+
+
 def test_a_resumed_record_keeps_its_result_until_play_goes_on(cli, tmp_path):
     (old := tmp_path / "old.sgf").write_bytes(b"(;SZ[5]PB[Ann]RE[W+R];B[cc];W[bb])")
     for typed, result in ("quit\n", "W+R"), ("e1\n", ""):
