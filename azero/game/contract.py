@@ -252,14 +252,14 @@ class Game(ABC, Generic[State]):
         return ()
 
     @property
-    def factory(self) -> type:
+    def defining_class(self) -> type:
         """The class whose keyword arguments are the game's parameters."""
         return type(self)
 
     @property
     def spec(self) -> str:
         """The game's name and parameters, as `load_game` takes them."""
-        return format_spec(self.name or self.factory.__name__.lower(), self.options)
+        return format_spec(self.name or self.defining_class.__name__.lower(), self.options)
 
     def __repr__(self) -> str:
         return f"<Game {self.spec}>"
@@ -284,7 +284,7 @@ class Sizes(NamedTuple):
 
 def is_built_in(game: Game[State]) -> bool:
     """Whether azero wrote all of a game's rules, so that they need no checks."""
-    return is_own_module(game.factory.__module__)
+    return is_own_module(game.defining_class.__module__)
 
 
 def owned_cells(game: Game[State]) -> int:

@@ -2,6 +2,7 @@
 good play reaches positions that the check's random games do not."""
 
 import contextlib
+import io
 import pickle
 from collections.abc import Sequence
 from numbers import Integral
@@ -70,40 +71,46 @@ def valid_chances(game: Game[Any], state: Any, outcomes: int) -> Sequence[float]
     return chances
 
 
-def appearance(game: Game[Any], state: Any) -> int:
-    """A hash of all that the rules say about a state. States themselves need not be comparable."""
-    if (seat := valid_seat(game, state)) == OVER:
-        return hash((seat, np.asarray(valid_outcome(game, state), float).tobytes()))
+def appearance(game: Game[Any], state: Any, is_cut_off: bool = False) -> int:
+    """A hash of all that the rules say about a state. States themselves need not be comparable.
+
+    In a game that is cut off at `max_moves`, only `outcome` has to work.
+    """
+    if is_cut_off or (seat := valid_seat(game, state)) == OVER:
+        return hash((OVER, np.asarray(valid_outcome(game, state), float).tobytes()))
     actions = () if game.is_sampled(state) else sorted(valid_actions(game, state))
     observation = b"" if seat == CHANCE else np.asarray(game.observe(state), np.float32).tobytes()
-    return hash((str(seat), *actions, observation))
+    return hash((str(seat), *actions, observation))  # as numbers, -1 and -2 have the same hash
 
 
-def require_pure_play(game: Game[Any], state: Any, action: int) -> None:
+def require_pure_play(game: Game[Any], state: Any, action: int, cuts_off: bool = False) -> None:
     """`play` must leave its state alone, and give the same result each time.
 
     A state may fill in a cache of its own: that changes its pickle once, and never its appearance.
+    `cuts_off` says that this action is the last that `max_moves` allows.
     """
     playing, before = f"playing {game.action_name(state, action)}", appearance(game, state)
     changed = f"{playing} changed the state that play was given; return a new one"
-    first, pickled = appearance(game, game.play(state, action)), _pickled(state)
+    first, pickled = appearance(game, game.play(state, action), cuts_off), _pickled(game, state)
     require(appearance(game, state) == before, changed)
-    second = appearance(game, game.play(state, action))
-    if (again := _pickled(state)) != pickled:
+    second = appearance(game, game.play(state, action), cuts_off)
+    if (again := _pickled(game, state)) != pickled:
         game.play(state, action)
-        require(_pickled(state) == again, changed)
+        require(_pickled(game, state) == again, changed)
     require(second == first, f"{playing} gives different states; put randomness in chance moves")
 
 
 def guarded_play(game: Game[Any], state: Any, action: int) -> Any:
-    """`game.play`, with `require_pure_play` only where a comparison of pickles gives cause."""
-    before = _pickled(state)
+    """`game.play`. It compares pickles, which is quick, and calls the slower `require_pure_play`
+    only if the state seems to have changed or the result seems to be random."""
+    before = _pickled(game, state)
     following = game.play(state, action)
     if before and (
-        _pickled(state) != before or _pickled(game.play(state, action)) != _pickled(following)
+        _pickled(game, state) != before
+        or _pickled(game, game.play(state, action)) != _pickled(game, following)
     ):
         try:
-            require_pure_play(game, pickle.loads(before), action)
+            require_pure_play(game, _unpickled(game, before), action)
         except RulesError:
             raise
         except Exception:
@@ -111,10 +118,29 @@ def guarded_play(game: Game[Any], state: Any, action: int) -> Any:
     return following
 
 
-def _pickled(state: Any) -> bytes | None:
+def _pickled(game: Game[Any], state: Any) -> bytes | None:
+    """A state may refer to its game, whose own caches and counters are no part of the state."""
     with contextlib.suppress(Exception):
-        return pickle.dumps(state)
+        _StatePickler(game, file := io.BytesIO()).dump(state)
+        return file.getvalue()
     return None
+
+
+def _unpickled(game: Game[Any], pickled: bytes) -> Any:
+    class StateUnpickler(pickle.Unpickler):
+        def persistent_load(self, _: object) -> object:
+            return game
+
+    return StateUnpickler(io.BytesIO(pickled)).load()
+
+
+class _StatePickler(pickle.Pickler):
+    def __init__(self, game: Game[Any], file: io.BytesIO) -> None:
+        super().__init__(file)
+        self._game = game
+
+    def persistent_id(self, thing: object) -> str | None:
+        return "game" if thing is self._game else None
 
 
 def _is_integer(number: object) -> bool:

@@ -265,7 +265,9 @@ def _require_state(game: Game[Any], state: Any) -> None:
         is_array = isinstance(state, np.ndarray) and state.flags.c_contiguous
         is_state = is_array and (state.shape, state.dtype) == (initial.shape, initial.dtype)
     else:
-        is_state = isinstance(state, type(initial)) or not isinstance(state, str | list | int)
+        # States need not share a type, least of all those from `arrange`.
+        forms_of_moves = str if game.defines("arrange") else str | list | int
+        is_state = isinstance(state, type(initial)) or not isinstance(state, forms_of_moves)
     if not is_state:
         raise AzeroError(
             f"{reprlib.repr(state)} is not a state of {game.spec}; to play moves, write "

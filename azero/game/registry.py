@@ -83,7 +83,7 @@ def variant(game: Game[Any], options: Mapping[str, object]) -> Game[Any]:
     if options == game.options:
         return game
     text = {key: str(value) for key, value in options.items()}
-    return load_game(_build(game.factory, game.name, game.source, text))
+    return load_game(_build(game.defining_class, game.name, game.source, text))
 
 
 def firm_options(game: Game[Any]) -> dict[str, object]:

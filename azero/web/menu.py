@@ -65,7 +65,7 @@ class Menu:
     def games(self) -> dict[str, dict[str, Any]]:
         """For each game's name, the parameters that the page may set, with their defaults."""
         games, first = {n: defaults_of(game_class(n)) for n in self._built_in}, self.first_game()
-        own = {**defaults_of(first.factory), **first.options} if first.source else {}
+        own = {**defaults_of(first.defining_class), **first.options} if first.source else {}
         if first.name in games:
             games[first.name] |= first.options
         else:

@@ -1,4 +1,5 @@
 import random
+from collections import UserList
 
 import numpy as np
 import pytest
@@ -76,6 +77,62 @@ class Fill(Game):
 def test_symmetries_hold_with_a_pass_on_an_oblong_board():
     assert len(Fill().symmetries()) == 3
     assert azero.check(Fill()).ok
+
+
+class WithFactory(Fill):
+    """Its attribute has a name that azero does not reserve."""
+
+    def __init__(self):
+        self.factory = [1, 2]
+
+
+class KnownToItsStates(Fill):
+    """Each state refers to the game, which counts its calls."""
+
+    calls = 0
+
+    def play(self, state, action):
+        self.calls += 1
+        following = UserList(super().play(state, action))
+        following.game = self
+        return following
+
+
+class AlwaysCutOff(Game):
+    """Only `outcome` works after the last move."""
+
+    actions, max_moves, observation_shape = 2, 3, (3,)
+
+    def initial(self):
+        return ()
+
+    def to_move(self, state):
+        return len(state) % 2
+
+    def legal(self, state):
+        return [0, 1]
+
+    def play(self, state, action):
+        return (*state, action)
+
+    def outcome(self, state):
+        return state[0], -state[0]
+
+    def observe(self, state):
+        return np.eye(3)[len(state)]
+
+
+@pytest.mark.parametrize("kind", [WithFactory, KnownToItsStates, AlwaysCutOff])
+def test_a_sound_game_with_unusual_habits_is_accepted(kind, monkeypatch):
+    monkeypatch.setattr("azero.game.check.GAMES", 10)
+    assert azero.check(kind()).problem is None
+    assert azero.analyze(kind(), "mcts:sims=50").best
+
+
+def test_a_board_that_is_set_up_may_have_another_type_than_the_start():
+    methods = {"initial": lambda self: (0,) * 6, "arrange": lambda self, cells, seat: [1] + [0] * 5}
+    game = type("Arranged", (Fill,), methods)()
+    assert azero.Position.from_board(game, "X----- O").legal == (1, 2, 3, 4, 5, 6)
 
 
 def in_place(self, state, action):

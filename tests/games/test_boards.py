@@ -78,7 +78,7 @@ def test_go_vertices_skip_i_and_count_rows_from_the_bottom():
 def test_a_ko_is_forbidden_for_a_move_and_shown_to_the_network():
     game = azero.load_game("go:size=5")
     taken = Position.from_board(game, "-XO-- XO-O- -XO-- ----- ----- X").after("C4")
-    with pytest.raises(AzeroError, match="not a legal move"):
+    with pytest.raises(AzeroError, match="which the ko rule forbids"):
         taken.after("B4")
     assert np.flatnonzero(game.observe(taken.state)[9]).tolist() == [6]
     assert taken.after("E1 A1 B4").board.startswith("-XO--XO-O-")

@@ -15,7 +15,11 @@ COMPILED_SIMULATION_SECONDS = 1e-6
 def advise_compiling(game: Game[Any], metrics: Mapping[str, float]) -> None:
     is_plain = not isinstance(game, CompiledGame | OpenSpielGame)
     # A rules-only game that does not compile has had a notice of its own.
-    if not is_plain or issubclass(game.factory, State) or "speed/network_share" not in metrics:
+    if (
+        not is_plain
+        or issubclass(game.defining_class, State)
+        or "speed/network_share" not in metrics
+    ):
         return
     network = metrics["speed/network_share"]
     search = COMPILED_SIMULATION_SECONDS * metrics["speed/simulations_per_second"]

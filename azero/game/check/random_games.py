@@ -111,7 +111,7 @@ class RandomGames:
             actions.append(action)
             self.moves.append(position.name(action))
             if is_tested:
-                require_pure_play(game, position.state, action)
+                require_pure_play(game, position.state, action, position.ply + 1 == game.max_moves)
             for number, symmetry in enumerate(symmetries):
                 image_action = action if position.seat == CHANCE else int(symmetry.actions[action])
                 if not images[number].allows(image_action):
@@ -142,14 +142,14 @@ def _check_replay(game: Game[Any], actions: list[int], tested: dict[int, tuple[A
     state = game.initial()
     for ply in range(max(tested) + 1):
         if ply in tested:
-            original, seen = tested[ply]
+            (original, seen), is_cut_off = tested[ply], ply == game.max_moves
             require(
-                appearance(game, original) == seen,
+                appearance(game, original, is_cut_off) == seen,
                 f"the state after move {ply} was changed later on; play must copy every part of "
                 "a state that it changes, and keep nothing in the game object",
             )
             require(
-                appearance(game, state) == seen,
+                appearance(game, state, is_cut_off) == seen,
                 f"the same moves, played again, give another state after move {ply}; the rules "
                 "must not be random, change a state, or keep anything in the game object",
             )

@@ -43,7 +43,7 @@ def check_start(game: Game[Any], symmetries: Sequence[Symmetry]) -> None:
 def check_position(position: Position, rng: random.Random) -> int:
     """Test every rule but `play`, and return the position's `appearance`."""
     game, state = position.game, position.state
-    before = _steady_appearance(game, state)
+    before = _steady_appearance(game, state, position.is_over)
     if game.grid is not None:
         cells = game.cells(state)
         require(
@@ -89,9 +89,9 @@ def check_image(position: Position, image: Position, symmetry: Symmetry, number:
     )
 
 
-def _steady_appearance(game: Game[Any], state: Any) -> int:
+def _steady_appearance(game: Game[Any], state: Any, is_over: bool = False) -> int:
     require(
-        (first := appearance(game, state)) == appearance(game, state),
+        (first := appearance(game, state, is_over)) == appearance(game, state, is_over),
         "to_move, legal, observe or outcome gave two answers for one state; they must neither "
         "change the state nor be random",
     )

@@ -73,7 +73,7 @@ class RulesGame(Game[Any]):
         )
 
     @property
-    def factory(self) -> type:
+    def defining_class(self) -> type:
         return type(self.start)
 
     def node(self, state: Any) -> Node:
