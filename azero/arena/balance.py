@@ -63,7 +63,7 @@ class Spread:
     def of(cls, values: Sequence[float], observations: float, bound: float | None) -> "Spread":
         quartiles = np.quantile(values, [0, 0.25, 0.5, 0.75, 1], method="inverted_cdf")
         estimate = estimate_mean(Sample([[each] for each in values], observations), bound)
-        return cls(*estimate, tuple(quartiles.tolist()))
+        return cls(estimate.mean, estimate.low, estimate.high, tuple(quartiles.tolist()))
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from azero.arena.openings import draw_openings
 from azero.arena.replays import count_observations
 from azero.arena.runner import Played, Setup, count_forfeits, play_games
 from azero.arena.statistics import Estimate, Sample, elo, estimate_mean, score_interval
-from azero.arena.teams import Teams
+from azero.arena.teams import Teams, share_of_win
 from azero.errors import AzeroError, require_range
 from azero.game.contract import BEST, Game
 from azero.jit.random import derive_seed
@@ -237,9 +237,9 @@ def _score_round(played: Sequence[Played], teams: Teams) -> list[_GameScore]:
 
 def _score_game(attempts: Sequence[Played], teams: Teams, team_of_a: int) -> _GameScore:
     rivals = [each for _, result in attempts for each in teams.results(result)]
-    own = rivals.pop(team_of_a)
+    score, own = share_of_win(rivals, team_of_a), rivals.pop(team_of_a)
     return _GameScore(
-        score=0 if own < max(rivals) else 1 / (1 + rivals.count(own)),
+        score=score,
         value_a=own.value,
         value_b=fmean([rival.value for rival in rivals]),
         is_cut_off=any(result.is_cut_off for _, result in attempts),

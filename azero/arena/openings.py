@@ -9,6 +9,7 @@ from azero.game.contract import CHANCE, Game
 from azero.game.position import Position
 
 SHORTEST, LONGEST = 2, 8
+TRIAL_GAMES = 50
 MOST_MISSES = 100
 """After so many draws in a row without a new opening, there are taken to be no more."""
 
@@ -17,11 +18,10 @@ def draw_openings(game: Game[Any], count: int, moves: int | None, seed: int) -> 
     """`count` open positions after `moves` random moves. They repeat only if there are too few.
 
     Without `moves`, openings are as short as gives enough different ones, and at most a quarter
-    of the longest game. Two orders of the same moves are used only if different positions run out.
+    of a long random game. Two orders of the same moves are used only if different positions run out.
     """
     rng = random.Random(seed)
-    longest = min(LONGEST, game.max_moves // 4)
-    lengths = range(min(SHORTEST, longest), longest + 1) if moves is None else [moves]
+    lengths = _default_lengths(game) if moves is None else [moves]
     best: list[Position] = []
     for key in (position_key, _actions):
         for length in lengths:
@@ -34,6 +34,24 @@ def draw_openings(game: Game[Any], count: int, moves: int | None, seed: int) -> 
         )
     best = best or [Position(game)]
     return [best[index % len(best)] for index in range(count)]
+
+
+def _default_lengths(game: Game[Any]) -> range:
+    rng, longest = random.Random(0), 0
+    for _ in range(TRIAL_GAMES):
+        _, moves = _play_randomly(Position(game), 4 * LONGEST, rng)
+        if (longest := max(longest, moves // 4)) == LONGEST:
+            break
+    return range(min(SHORTEST, longest), longest + 1)
+
+
+def _play_randomly(position: Position, most: int, rng: random.Random) -> tuple[Position, int]:
+    """Make up to `most` moves, not counting those of chance. Returns how many were made too."""
+    moves = 0
+    while moves < most and not position.is_over:
+        moves += position.seat != CHANCE
+        position = position.play(position.random_action(rng))
+    return position, moves
 
 
 def position_key(position: Position) -> Hashable:
@@ -55,10 +73,7 @@ def _distinct_openings(
     found: dict[Hashable, Position] = {}
     start, misses = Position(game), 0
     while len(found) < count and misses < MOST_MISSES:
-        position, moves = start, 0
-        while moves < length and not position.is_over:
-            moves += position.seat != CHANCE
-            position = position.play(position.random_action(rng))
+        position, _ = _play_randomly(start, length, rng)
         if position.is_over or key(position) in found:
             misses += 1
         else:

@@ -8,11 +8,14 @@ This needs no estimate of the variance, so a result of 40-0, or of all draws, ge
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from azero.confidence import Z_95
+USUAL_ERROR = 0.05
+"""The chance that an interval misses the truth."""
 
 
 class Sample(NamedTuple):
@@ -31,7 +34,8 @@ class Sample(NamedTuple):
         return math.fsum(map(sum, self.rounds)) / sum(map(len, self.rounds))
 
 
-class Estimate(NamedTuple):
+@dataclass(frozen=True)
+class Estimate:
     """A mean and its 95% interval. The ends are None where the games allow no interval."""
 
     mean: float
@@ -75,19 +79,19 @@ class Likelihood:
         return float(2 * weights @ np.log1p(t * x))
 
 
-def critical_deviance(observations: float) -> float:
-    """The largest deviance inside a 95% interval: χ² (1 + 6 / (n + 10)).
+def critical_deviance(observations: float, error: float = USUAL_ERROR) -> float:
+    """The largest deviance inside an interval: χ² (1 + 6 / (n + 10)).
 
     χ² alone covers as little as 89% at 20 games. The factor is a Bartlett correction, sized by the
     exact coverage at scores from 0.1 to 0.9.
     """
-    return Z_95**2 * (1 + 6 / (observations + 10))
+    return NormalDist().inv_cdf(error / 2) ** 2 * (1 + 6 / (observations + 10))
 
 
-def score_interval(scores: Sample) -> tuple[float, float]:
+def score_interval(scores: Sample, error: float = USUAL_ERROR) -> tuple[float, float]:
     """The interval for the mean of scores that lie from 0 to 1."""
     likelihood, mean = Likelihood.of(scores), scores.mean
-    critical = critical_deviance(scores.observations)
+    critical = critical_deviance(scores.observations, error)
 
     def is_accepted(candidate: float) -> bool:
         return likelihood.deviance(candidate) <= critical
@@ -98,7 +102,7 @@ def score_interval(scores: Sample) -> tuple[float, float]:
     )
 
 
-def estimate_mean(values: Sample, bound: float | None) -> Estimate:
+def estimate_mean(values: Sample, bound: float | None, error: float = USUAL_ERROR) -> Estimate:
     """The mean of values that lie within ± `bound`, or of points, which have no bound.
 
     Points are taken to reach beyond those seen by their range times 1 + 8 / (n - 1)², which keeps
@@ -113,7 +117,7 @@ def estimate_mean(values: Sample, bound: float | None) -> Estimate:
         reach = (most - least or max(abs(most), 1)) * (1 + 8 / (values.observations - 1) ** 2)
         least, most = least - reach, most + reach
     scaled = [[(value - least) / (most - least) for value in each] for each in values.rounds]
-    low, high = score_interval(Sample(scaled, values.observations))
+    low, high = score_interval(Sample(scaled, values.observations), error)
     return Estimate(values.mean, least + low * (most - least), least + high * (most - least))
 
 

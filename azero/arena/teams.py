@@ -64,6 +64,11 @@ class Teams:
         return found
 
 
+def share_of_win(results: Sequence[TeamResult], team: int) -> float:
+    """1 for the best team and 0 for the others. Teams that tie for best share the 1."""
+    return (results[team] == max(results)) / results.count(max(results))
+
+
 def unit_of(game: Game[Any]) -> Unit:
     return "points" if game.maximises_points else "outcome"
 

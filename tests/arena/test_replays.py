@@ -7,6 +7,7 @@ import pytest
 import toys
 
 import azero
+from azero.arena.openings import draw_openings
 from azero.game import OVER
 
 
@@ -156,3 +157,10 @@ def test_a_time_limit_that_is_not_reached_changes_nothing():
     )
     assert (limited.wins, limited.draws, limited.unfinished) == (free.wins, free.draws, 0)
     assert math.isclose(limited.score_low, free.score_low)
+
+
+def test_openings_leave_most_of_a_short_game_to_the_agents():
+    game = toys.PlainGraph(toys.EXTRA_TURN, max_moves=1000)
+    (pair,) = compare("alphabeta", "random", game=game, games=40, opening_moves=None).pairs
+    assert pair.wins >= 20  # every game in which it moves first
+    assert {each.ply for each in draw_openings(Tug(12), 500, None, 0)} == {3}
