@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from azero.gtp_engine.server import serve_gtp as serve_gtp
     from azero.networks.portable import export as export
     from azero.records import read_record as read_record
+    from azero.reports import report as report
 
 # Names are imported on first use, so that `azero --help` does not wait for Numba.
 _HOMES = {
@@ -44,6 +45,7 @@ _HOMES = {
     "load_game": "game.registry",
     "new_game": "game.starters",
     "read_record": "records",
+    "report": "reports",
     "serve_gtp": "gtp_engine.server",
     "show": "cli.display",
     "worth": "arena.worth",

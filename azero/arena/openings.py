@@ -18,7 +18,7 @@ def draw_openings(game: Game[Any], count: int, moves: int | None, seed: int) -> 
     """`count` open positions after `moves` random moves. They repeat only if there are too few.
 
     Without `moves`, openings are as short as gives enough different ones, and at most a quarter
-    of a long random game. Two orders of the same moves are used only if different positions run out.
+    of a long random game. Two orders of the same moves are used only once positions run out.
     """
     rng = random.Random(seed)
     lengths = _default_lengths(game) if moves is None else [moves]

@@ -203,6 +203,54 @@ def balance(
 
 
 @app.command()
+def report(
+    game: GameSpec,
+    vary: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=A,B,C", help="Compare these values of a parameter. May be repeated."),
+    ] = None,
+    minutes: Annotated[
+        float, Option(help="Train this long if there is no agent (0: use mcts), then play as long.")
+    ] = 2,
+    out: Annotated[
+        Path | None, Option(metavar="FILE.html", help="A new file; by default GAME-report.html.")
+    ] = None,
+    agent: Annotated[
+        str | None, Option("--agent", metavar="AGENT", help="az or mcts, without a budget.")
+    ] = None,
+    games: Annotated[
+        int | None, Option(help="Games at each strength; by default, as many as fit the time.")
+    ] = None,
+    sims: Annotated[
+        int | None, Option(help="The strongest player's simulations; by default up to 128.")
+    ] = None,
+    seed: Seed = 0,
+    workers: Workers = None,
+    json: Json = False,
+) -> None:
+    """Write a page for a game's designer: fairness, skill, length, and which moves are too good."""
+    from azero import console
+    from azero.cli import results
+    from azero.reports import unused_name
+    from azero.reports.variants import parse_vary
+
+    loaded = azero.load_game(game)
+    result = azero.report(
+        loaded,
+        vary=parse_vary(vary or ()),
+        minutes=minutes,
+        agent=agent,
+        games=games,
+        sims=sims,
+        out=out or unused_name(loaded),
+        seed=seed,
+        workers=workers,
+        on_step=console.make_console(stderr=True).print,
+    )
+    console.print_result(result, json, lambda: results.report(result))
+
+
+@app.command()
 def analyze(
     game: GameSpec,
     agent: AgentSpec = "az",

@@ -17,6 +17,7 @@ from azero.cli import board, results
 from azero.experiments.findings import Findings
 from azero.game.check import CheckResult
 from azero.game.position import Position
+from azero.reports.results import Report
 
 _RENDERERS: dict[type, Callable[[Any], RenderableType]] = {
     Analysis: results.thought,
@@ -27,6 +28,7 @@ _RENDERERS: dict[type, Callable[[Any], RenderableType]] = {
     Findings: results.experiment,
     GameAnalysis: results.game_analysis,
     Position: board.draw,
+    Report: results.report,
     Worth: results.worth,
 }
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from azero.experiments.findings import Findings
     from azero.game.check import CheckResult
     from azero.records import Record
+    from azero.reports.results import Report
 
 MOST_MOVES_SHOWN = 20
 
@@ -215,6 +216,20 @@ def _spread_table(levels: Sequence["Level"], names: Sequence[str], unit: str) ->
             numbers = (amount(each, unit) for each in spread.quartiles)
             rows.add_row(level.agent, *[name] * len(seat), mean, *numbers)
     return rows
+
+
+def report(result: "Report") -> RenderableType:
+    answers = {
+        f"{study.game}: {question}" if result.variants else question: answer
+        for study in result.studies
+        for question, answer in study.answers.items()
+    }
+    if result.variants:
+        answers["How do the variants differ?"] = result.variants.answer
+    parts: list[RenderableType] = []
+    for question, answer in answers.items():
+        parts += [Text(question, "bold"), *map(Text, answer), ""]
+    return Group(*parts, *(Text(f"Wrote {file}") for file in result.files))
 
 
 def analysis(record: "Record", result: "GameAnalysis") -> RenderableType:
