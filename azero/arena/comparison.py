@@ -30,7 +30,7 @@ MAX_AGENTS = 100
 
 @dataclass(frozen=True)
 class Standing:
-    """An agent's Elo, less that of the first agent, with the 95% interval of that difference."""
+    """An agent's Elo, minus that of the first agent, with the 95% interval of that difference."""
 
     agent: str
     elo: float

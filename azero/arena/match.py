@@ -59,7 +59,7 @@ class Pair:
     outcome_b_low: float | None
     outcome_b_high: float | None
     difference: float
-    """`outcome_a` less `outcome_b`. These three have no interval if a game was unfinished, and
+    """`outcome_a` minus `outcome_b`. These three have no interval if a game was unfinished, and
     points have none if one round was replayed throughout."""
     difference_low: float | None
     difference_high: float | None

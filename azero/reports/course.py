@@ -69,7 +69,7 @@ class Course:
     points: Distribution | None
     """Every seat's final points, in a game that counts any."""
     margin: Distribution | None
-    """The points of the best team, less those of the second."""
+    """The points of the best team, minus those of the second."""
     stages: tuple[Stage, ...]
     decided_at: float | None
     """The first of the stages at which games are decided. None if they stay open to the end."""

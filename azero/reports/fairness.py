@@ -11,7 +11,7 @@ from azero.baselines.random import RandomAgent
 from azero.reports.measures import Measure, format_estimate, side
 from azero.reports.playtest import Playtest
 
-FIRST_SEAT, TIES = "The first seat's share of the wins, less par", "Tied games"
+FIRST_SEAT, TIES = "The first seat's share of the wins, minus par", "Tied games"
 
 
 @dataclass(frozen=True)

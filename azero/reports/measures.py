@@ -21,7 +21,7 @@ _BOUNDS = {"outcome": BEST, "gain": 2 * BEST, "points": None}
 
 @dataclass(frozen=True)
 class Measure:
-    """The mean of `values`, less `offset`."""
+    """The mean of `values`, minus `offset`."""
 
     values: Sample
     kind: Kind
@@ -72,7 +72,7 @@ def format_number(value: float, kind: Kind) -> str:
     if kind == "edge":
         return f"{value:+z.0%}"
     if kind == "points":
-        return f"{value:z,.0f}" if abs(value) >= 99.95 else f"{value:z.3g}"
+        return f"{value:z,.0f}" if abs(value) >= 99.95 else f"{round(value, 2):z.3g}"
     return f"{value:+z.2f}"
 
 

@@ -44,7 +44,7 @@ class MoveRating:
     positions: int
     """The searched positions in which it was one of several moves, and the game was still open."""
     gain: Estimate
-    """Its value by search, less that of the best alternative. Values are from -1 to 1."""
+    """Its value by search, minus that of the best alternative. Values are from -1 to 1."""
     best: Estimate | None
     """How often it was better than the alternative, where both searches agree. A tie is half."""
     par: float
@@ -209,8 +209,8 @@ def _answer(ranked: Sequence[MoveRating], suspects: int) -> tuple[str, ...]:
     said = [
         f"“{each.name}” is {each.verdict}. Where it is legal, search finds it best in "
         f"{format_estimate(each.best, 'share')} of the positions. Even where it looks "
-        f"{'worst' if each.verdict == 'dominant' else 'best'}, taking it changes the outcome, "
-        f"which is from -1 to 1, by {format_estimate(each.trial, 'gain')}."
+        f"{'worst' if each.verdict == 'dominant' else 'best'}, taking it changes the outcome by "
+        f"{format_estimate(each.trial, 'gain')}, on a scale from -1 to 1."
         for each in ranked
         if each.verdict and each.best and each.trial
     ]

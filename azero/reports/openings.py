@@ -20,7 +20,7 @@ class Opening:
     move: str
     games: int
     gain: Estimate
-    """The outcome or points of the seat that plays it, less the mean over all the first moves."""
+    """The outcome or points of the seat that plays it, minus the mean over all the first moves."""
     verdict: Literal["dominant", "weak"] | None
     """`dominant`: clearly better than each of the others. `weak`: clearly below their mean."""
 

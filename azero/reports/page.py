@@ -39,7 +39,11 @@ def render_page(report: Report) -> bytes:
         _tag("title", title),
         _tag("style", style),
     )
-    intro = "Each figure is followed by its 95% interval, which the charts draw as a bar."
+    intro = (
+        "Each figure is followed by its 95% interval, which the charts draw as a bar. A player's "
+        "strength is its simulations: how many continuations it looks at before a move. Par is "
+        "what each of several equal players would get."
+    )
     parts = [_tag("h1", title), _tag("p", intro, css="note")]
     if report.variants:
         parts.append(_variants(report.variants))
@@ -84,11 +88,12 @@ def _fairness(study: Study) -> Iterator[Element]:
 def _skill(study: Study) -> Iterator[Element]:
     skill, par = study.skill, 1 / max(len(study.teams), 2)
     matches = {
-        f"{m.weaker} against {m.stronger}": m for m in (skill.against_random, *skill.doublings)
+        f"{m.weaker.split()[0]} against {m.stronger}": m
+        for m in (skill.against_random, *skill.doublings)
     }
     rows = [Row(name, match.score) for name, match in matches.items()]
     yield _intervals("The weaker player's share of the wins", rows, "share", par)
-    rows = [Row(f"From {m.weaker} to {m.stronger}", m.elo) for m in skill.doublings]
+    rows = [Row(f"{m.weaker.split()[0]} to {m.stronger}", m.elo) for m in skill.doublings]
     rows.append(Row("On average", skill.mean_doubling.elo))
     yield _intervals("Elo gained by doubling the search", rows, "points", 0)
 
@@ -100,7 +105,7 @@ def _course(study: Study) -> Iterator[Element]:
         ("A seat's final points", course.points),
         ("The lead of the best over the second, in points", course.margin),
     ):
-        if distribution:
+        if distribution and sum(map(bool, distribution.counts)) > 1:
             yield _histogram(title, distribution)
     rows = [
         Row(f"After {s.played:.0%} of the moves" if s.played else "From the start", s.same_result)
@@ -114,12 +119,14 @@ def _moves(study: Study) -> Iterator[Element]:
     for move in study.moves.ratings:
         best = f"best in {move.best.mean:.0%}" if move.best else ""
         rows.append(Row(move.name, move.gain, move.verdict or best, bool(move.verdict)))
-    yield from _ranking("Search's value of a move, less that of the best alternative", rows, "gain")
+    yield from _ranking(
+        "Search's value of a move, minus that of the best alternative", rows, "gain"
+    )
 
 
 def _openings(study: Study) -> Iterator[Element]:
     rows = [Row(o.move, o.gain, o.verdict or "", bool(o.verdict)) for o in study.openings.ratings]
-    title = f"The {study.unit} after a first move, less the mean over all first moves"
+    title = f"The {study.unit} after a first move, minus the mean over all first moves"
     yield from _ranking(title, rows, "points" if study.unit == "points" else "gain")
 
 

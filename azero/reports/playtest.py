@@ -62,11 +62,11 @@ class Playtest:
 
     @cached_property
     def team_names(self) -> list[str]:
-        return [
-            f"{'The team of seats' if len(seats) > 1 else 'Seat'} {'+'.join(str(seat + 1) for seat in seats)} "
-            f"({'+'.join(MARKS[seat] for seat in seats)})"
-            for seats in self.teams.seats
-        ]
+        names = []
+        for seats in self.teams.seats:
+            numbers, marks = "+".join(str(s + 1) for s in seats), "+".join(MARKS[s] for s in seats)
+            names.append(f"{'Team' if len(seats) > 1 else 'Seat'} {numbers} ({marks})")
+        return names
 
     def player(self, sims: int) -> SearchAgent:
         player = load_searcher(self.agent, self.game, sims).varied()
@@ -151,7 +151,7 @@ def _evaluate(
         search.run()
         for tree, (position, _) in enumerate(batch):
             if position.outcome is None:
-                root = search.rows(tree).nodes[ROOT]
+                root = search.arrays(tree).nodes[ROOT]
                 found.append(Valuation(root["value"].tolist(), bool(root["proven"])))
             else:
                 found.append(Valuation(position.outcome, True))

@@ -17,8 +17,8 @@ from azero.reports.playtest import FEWEST_SIMULATIONS, Playtest
 MOST_DOUBLINGS = 3
 NEAR_PAR = 0.8
 """Choices are said not to matter if random play clearly scores more than this share of par."""
-RANDOM_SCORE = "A random player's score against the strongest, less par"
-HALF_SEARCH_SCORE = "The score of a player with half the search, less par"
+RANDOM_SCORE = "A random player's score against the strongest, minus par"
+HALF_SEARCH_SCORE = "The score of a player with half the search, minus par"
 
 
 @dataclass(frozen=True)
@@ -62,12 +62,14 @@ def study_skill(test: Playtest, measures: dict[str, Measure]) -> Skill:
 
     verdict: Literal["skill", "luck", "unclear"] = "unclear"
     summary = "These games do not show whether skill counts."
+    has_chance = Probe(test.game).has_chance
     strict = Measure(random_scores, "share").estimate(test.error)
     if side(strict, par) < 0:
-        verdict, summary = "skill", "Skill counts."
+        is_mixed = has_chance and side(random.wins, par / 5) > 0
+        verdict, summary = "skill", f"Skill counts{', and so does luck' * is_mixed}."
     elif side(strict, NEAR_PAR * par) > 0:
         summary = "Random play does about as well as search."
-        if Probe(test.game).has_chance:
+        if has_chance:
             verdict, summary = "luck", f"It plays as a game of luck. {summary}"
     answer = (
         summary,

@@ -20,7 +20,7 @@ class VariantValue:
     variant: str
     value: Estimate
     difference: Estimate | None
-    """The value less that of the first variant, which itself has None."""
+    """The value minus that of the first variant, which itself has None."""
     is_clear: bool
     """Whether the difference is too large to be chance, given how many were looked at."""
 

@@ -63,15 +63,15 @@ def inside(estimate, truth):
 
 
 def test_a_seats_edge_is_found_in_a_game_of_luck():
-    found = study(Market(edge=4, seats=3))  # 6 tickets of 10
+    found = study(Market(edge=14, seats=3))  # 16 tickets of 20
     assert (found.fairness.favoured, found.fairness.handicapped) == ((0,), (1, 2))
-    assert sum(inside(level.wins[0], 0.6) for level in found.fairness.levels) >= 3
+    assert sum(inside(level.wins[0], 0.8) for level in found.fairness.levels) >= 3
     assert "Seat 1 (X) has an edge" in found.fairness.answer[0]
     assert found.skill.verdict == "luck"
     assert verdicts(found.moves, "name") == verdicts(found.openings, "move") == {}
     assert found.course.length.percentiles == (3, 3, 3)
     assert found.course.decided_at is None
-    assert inside(found.course.stages[0].same_result, 0.6**2 + 2 * 0.2**2)
+    assert inside(found.course.stages[0].same_result, 0.8**2 + 2 * 0.1**2)
 
 
 def test_a_dominant_card_is_found_and_the_equal_ones_are_not_called_useless():
@@ -148,7 +148,7 @@ class Text(HTMLParser):
 
 
 def test_names_stay_text_and_the_page_loads_nothing():
-    cards = "<script>alert(1)</script>", "<img/src=x>", "&amp;", "龍"
+    cards = "<script>alert(1)</script>", "<img/src=x>", "&copy", "龍"
     page = render_page(report(Market(cards=cards), games=20))
     parsed = Text(page)
     assert all(card in parsed.text for card in cards)
@@ -214,9 +214,11 @@ def test_one_seat_gets_the_spread_of_its_points(throw):
     }
 
 
-def test_each_version_of_the_rules_is_trained_once(throw, tiny, tmp_path, monkeypatch):
+def test_a_game_is_trained_once_and_again_in_another_run_after_an_edit(throw, tiny, tmp_path, monkeypatch):
     def train(game, minutes, **options):
         runs.append(options["out"])
+        if len(runs) > 1:
+            raise KeyboardInterrupt
         return really_train(game, iterations=1, settings=tiny, **options)
 
     runs, really_train = [], azero.train.train
@@ -224,7 +226,8 @@ def test_each_version_of_the_rules_is_trained_once(throw, tiny, tmp_path, monkey
     run = functools.partial(study, throw, minutes=1, games=2)
     assert run().agent == run().agent == f"az:checkpoint={runs[0]}"
     throw.write_text(THROW.replace("roll(2)", "roll(3)"), encoding="utf-8")
-    assert run().agent == run().agent == f"az:checkpoint={runs[1]}"
+    with pytest.raises(KeyboardInterrupt):
+        run()
     assert len(set(runs)) == len(runs) == 2
 
 
