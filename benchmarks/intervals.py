@@ -7,7 +7,7 @@ import itertools
 import math
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -68,7 +68,7 @@ def scores(trials: int = 10_000, measured: int = 20) -> None:
 
 def points(trials: int = 1000) -> None:
     """Points have no bound, so a rare large score that no game showed can be missed."""
-    kinds = {
+    kinds: dict[str, tuple[Callable[..., np.ndarray], float]] = {
         "normal": (RANDOM.standard_normal, 0),
         "exponential": (RANDOM.standard_exponential, 1),
         "log-normal": (lambda size: RANDOM.lognormal(size=size), math.exp(0.5)),

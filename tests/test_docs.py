@@ -27,7 +27,7 @@ def shortened(words, settings):
         words = re.sub(r"\0--minutes\0[^\0]*", "\0--iterations\0003", "\0".join(words)).split("\0")
         budget = [] if "--iterations" in words else ["--iterations", 2]
         return [*words[:2], *(f"--set={k}={v}" for k, v in settings.items()), *words[2:], *budget]
-    if words[0] in ("compare", "balance"):
+    if words[0] in ("compare", "balance", "report"):
         return [*words, "--games", 2]
     return words
 

@@ -1,6 +1,7 @@
-"""The commands and their options. Each imports what it needs when it runs, so help is instant."""
+"""The commands and their options. Each imports what it needs as it runs, so `--help` is quick."""
 
 import importlib
+from json import dumps
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -35,23 +36,32 @@ Device = Annotated[str, Option(help="Where networks run: auto, cpu, cuda or mps.
 def train(
     game: GameSpec,
     agent: Annotated[
-        Literal["az", "dyna2"] | None, Option(help="Whose long-term memory; by default az's.")
+        Literal["az", "dyna2"] | None,
+        Option(help="What to train: az's network (the default), or dyna2's memory."),
     ] = None,
-    minutes: Annotated[float | None, Option(help="Total training time of the run.")] = None,
-    iterations: Annotated[int | None, Option(help="Total iterations; repeats exactly.")] = None,
+    minutes: Annotated[
+        float | None, Option(help="The run's total time; a larger total extends it.")
+    ] = None,
+    iterations: Annotated[
+        int | None, Option(help="In place of --minutes, for a run that repeats exactly.")
+    ] = None,
     out: Annotated[Path | None, Option(help="The run directory; by default runs/GAME.")] = None,
-    seed: Annotated[int | None, Option(help="By default 0.")] = None,
+    seed: Annotated[int | None, Option(help="The random seed; by default 0.")] = None,
     workers: Workers = None,
     device: Device = "auto",
-    config: Annotated[Path | None, Option(help="A TOML recipe, laid over the game's own.")] = None,
+    config: Annotated[
+        Path | None, Option(help="A TOML file of settings that override the defaults.")
+    ] = None,
     settings: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one recipe setting.")
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="Change one setting. May be repeated."),
     ] = None,
     network: Annotated[
-        str | None, Option(metavar="FILE.py:CLASS", help="Your own torch module.")
+        str | None, Option(metavar="FILE.py:CLASS", help="Train your own torch module.")
     ] = None,
     ray: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Self-play on a Ray cluster; local starts one.")
+        str | None,
+        Option(metavar="ADDRESS", help="Run self-play on this Ray cluster; local starts one."),
     ] = None,
 ) -> None:
     """Train an agent by self-play, or resume or extend a run."""
@@ -75,21 +85,23 @@ def train(
 def play(
     game: GameSpec,
     agent: Annotated[
-        str | None, Option("--agent", metavar="AGENT", help="Your opponent; by default az.")
+        str | None, Option("--agent", metavar="AGENT", help="Your opponent, such as mcts:sims=500.")
     ] = None,
     level: Annotated[
         Literal["easy", "medium", "hard", "max"] | None,
-        Option(help="A ready-made opponent, in place of --agent."),
+        Option(help="The opponent's strength, in place of --agent; by default hard."),
     ] = None,
-    seat: Annotated[int, Option(help="Your seat, from 1; 0 to watch.")] = 1,
-    seed: Annotated[int | None, Option(help="Repeat the dice and the agent's choices.")] = None,
+    seat: Annotated[int, Option(help="Your seat: 1 moves first. With 0, you watch.")] = 1,
+    seed: Annotated[
+        int | None, Option(help="The same seed gives the same dice and replies.")
+    ] = None,
     record: Annotated[
-        Path | None, Option(help="Save the game in this new file: .txt, or .sgf for Go.")
+        Path | None, Option(help="Save the game in this new file: .txt, .sgf or .pgn.")
     ] = None,
     resume: Annotated[Path | None, Option(help="Go on from the end of this saved game.")] = None,
     number: Number = 1,
     web: Annotated[bool, Option("--web", help="Play and study in the browser.")] = False,
-    port: Annotated[int | None, Option(help="With --web: the port, or 0 for any.")] = None,
+    port: Annotated[int | None, Option(help="With --web: the port, or 0 for any free one.")] = None,
     browser: Annotated[bool, Option(help="With --web: open the page.")] = True,
 ) -> None:
     """Play against an agent, in the terminal or the browser."""
@@ -122,19 +134,20 @@ def compare(
     ] = False,
     sprt_elo: Annotated[
         tuple[float, float] | None,
-        Option(metavar="LOW HIGH", help="The leads that --sprt tells apart; by default 0 50."),
+        Option(metavar="LOW HIGH", help="The Elo leads to tell apart; by default 0 50."),
     ] = None,
     worth: Annotated[
         bool, Option("--worth", help="Find how many rollout simulations one agent is worth.")
     ] = False,
     most_sims: Annotated[
-        int | None, Option(help="The largest budget that --worth tries; by default 100000.")
+        int | None, Option(help="The most simulations that --worth tries; by default 100000.")
     ] = None,
     plot: Annotated[
         Path | None, Option(help="Draw the result in this new file: .png, .svg or .pdf.")
     ] = None,
     opening_moves: Annotated[
-        int | None, Option(help="Random moves that start a game; by default, enough to vary it.")
+        int | None,
+        Option(help="Random moves at the start; by default, enough for games to differ."),
     ] = None,
     record: RecordFolder = None,
     seed: Seed = 0,
@@ -142,7 +155,7 @@ def compare(
     device: Device = "cpu",
     json: Json = False,
 ) -> None:
-    """Play agents against each other, and report Elo with an interval."""
+    """Play agents against each other, and rate them in Elo."""
     from azero import console
     from azero.arena.comparison import DEFAULT_AGENTS
     from azero.arena.worth import MOST_SIMULATIONS
@@ -175,7 +188,7 @@ def balance(
     game: GameSpec,
     agent: Annotated[
         str | None,
-        Option("--agent", metavar="AGENT", help="Without sims or seconds, at several strengths."),
+        Option("--agent", metavar="AGENT", help="Without a budget, it plays at several."),
     ] = None,
     games: Annotated[int, Option(help="Games at each strength.")] = 400,
     record: RecordFolder = None,
@@ -184,7 +197,7 @@ def balance(
     device: Device = "cpu",
     json: Json = False,
 ) -> None:
-    """Find how often each seat wins between equal agents."""
+    """Let equal agents play, and report each seat's wins or points."""
     from azero import console
     from azero.cli import results
 
@@ -210,7 +223,7 @@ def report(
         Option(metavar="KEY=A,B,C", help="Compare these values of a parameter. May be repeated."),
     ] = None,
     minutes: Annotated[
-        float, Option(help="Train this long if there is no agent (0: use mcts), then play as long.")
+        float, Option(help="Training time if the game has no agent; with 0, mcts plays.")
     ] = 2,
     out: Annotated[
         Path | None, Option(metavar="FILE.html", help="A new file; by default GAME-report.html.")
@@ -228,7 +241,7 @@ def report(
     workers: Workers = None,
     json: Json = False,
 ) -> None:
-    """Write a page for a game's designer: fairness, skill, length, and which moves are too good."""
+    """Write a designer's page: fairness, skill and dominant moves."""
     from azero import console
     from azero.cli import results
     from azero.reports import unused_name
@@ -263,7 +276,9 @@ def analyze(
     ] = None,
     number: Number = 1,
     at: Annotated[int | None, Option(help="Stop after so many of the record's moves.")] = None,
-    tree: Annotated[int, Option(metavar="DEPTH", min=0, help="Also print the search tree.")] = 0,
+    tree: Annotated[
+        int, Option(metavar="DEPTH", min=0, help="Also print the search tree, this deep.")
+    ] = 0,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
@@ -287,7 +302,7 @@ def analyze(
 @app.command("eval")
 def evaluate(
     game: GameSpec,
-    positions: Annotated[Path, Option(help="A table with the columns moves and good.")],
+    positions: Annotated[Path, Option(help="A TSV or CSV file with the columns moves and good.")],
     agent: AgentSpec = "az",
     seed: Seed = 0,
     workers: Workers = None,
@@ -314,7 +329,9 @@ def evaluate(
 @app.command()
 def check(
     game: GameSpec,
-    perft: Annotated[int, Option(metavar="DEPTH", help="Also count the move sequences.")] = 0,
+    perft: Annotated[
+        int, Option(metavar="DEPTH", help="Also count move sequences up to this long.")
+    ] = 0,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
@@ -332,14 +349,14 @@ def gtp(
     game: GameSpec,
     agent: Annotated[
         str | None,
-        Option("--agent", metavar="AGENT", help="By default az, or mcts at a size without one."),
+        Option("--agent", metavar="AGENT", help="By default az, or mcts if no network fits."),
     ] = None,
     resign: Annotated[
         float, Option(help="Resign below this chance of winning; 0 never does.")
     ] = 0.02,
-    seed: Annotated[int | None, Option(help="Repeat the agent's choices.")] = None,
+    seed: Annotated[int | None, Option(help="The same seed gives the same moves.")] = None,
 ) -> None:
-    """Be an engine that speaks the Go Text Protocol, for Sabaki, GoGui or HexGui."""
+    """Act as a Go Text Protocol engine, for Sabaki, GoGui or HexGui."""
     azero.serve_gtp(game, agent, resign=resign, seed=seed)
 
 
@@ -363,10 +380,10 @@ def experiment(
         "runs/experiments"
     ),
     seed: Seed = 0,
-    runs: Annotated[int | None, Option(help="Repeats, or games in each match.")] = None,
+    runs: Annotated[int | None, Option(help="Runs to average, or games in each match.")] = None,
     json: Json = False,
 ) -> None:
-    """Run a textbook experiment: print a table, and write a figure and its data."""
+    """Run a textbook experiment, and write its figure and data."""
     from azero import console
     from azero.cli import results
 
@@ -380,11 +397,15 @@ def new(
     like: Annotated[
         str, Option(help="four, pieces, dice or score; or plain, for a subclass of Game.")
     ] = "four",
+    json: Json = False,
 ) -> None:
     """Write a short game, to change into your own."""
     from azero.console import command_line
 
     path = str(azero.new_game(file, like))
+    if json:
+        print(dumps({"file": path}))
+        return
     print(f"Wrote {path}. Change its rules into yours, then:\n")
     for command in ("check", "play", "train"):
         print(f"  {command_line('azero', command, path)}")
@@ -392,7 +413,7 @@ def new(
 
 @app.command("list")
 def list_all() -> None:
-    """List the games and the agents, with their options."""
+    """List the games, agents and experiments, with their options."""
     from azero import console
     from azero.cli import catalogue
 

@@ -85,7 +85,7 @@ def _match_notes(pair: "Pair") -> list[str]:
     if pair.cut_off:
         notes.append(
             f"{pair.cut_off:,} of the {games:,} games were cut off at max_moves, "
-            "and scored as they stood."
+            "and scored as they stood. To play them out, raise the game's max_moves."
         )
     if pair.unfinished:
         notes.append(f"{pair.unfinished:,} of the games were unfinished at the time limit.")

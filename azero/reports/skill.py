@@ -53,7 +53,9 @@ def study_skill(test: Playtest, measures: dict[str, Measure]) -> Skill:
     players = [test.player(sims) for sims in budgets if sims >= FEWEST_SIMULATIONS]
     pairs = list(pairwise(players))
     scores = [_play(test, *pair, test.games // 2, opening_moves=None) for pair in pairs]
-    doublings = [_mismatch(test, *map(str, p), s) for p, s in zip(pairs, scores, strict=True)]
+    doublings = [
+        _mismatch(test, str(a), str(b), s) for (a, b), s in zip(pairs, scores, strict=True)
+    ]
     mean = _mismatch(test, "half the search", "the full search", pooled := _pool(scores))
     random_scores = _play(test, RandomAgent(test.game), best, test.games, opening_moves=0)
     random = _mismatch(test, "random", str(best), random_scores)

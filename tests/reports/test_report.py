@@ -11,6 +11,7 @@ import toys
 
 import azero
 from azero.arena.statistics import Estimate
+from azero.reports.fairness import FIRST_SEAT
 from azero.reports.measures import subtract
 from azero.reports.moves import names_and_parts
 from azero.reports.page import render_page
@@ -192,7 +193,7 @@ def test_variants_are_compared_and_written_as_a_page_and_json(cli, throw, tmp_pa
     assert json.loads((tmp_path / "throw-report-2.json").read_bytes()) == result
     contrasts = {c["measure"]: c["values"][1] for c in result["variants"]["contrasts"]}
     edge, points = (
-        contrasts["The first seat's share of the wins, less par"],
+        contrasts[FIRST_SEAT],
         contrasts["A seat's points"],
     )
     assert edge["is_clear"]
@@ -214,7 +215,9 @@ def test_one_seat_gets_the_spread_of_its_points(throw):
     }
 
 
-def test_a_game_is_trained_once_and_again_in_another_run_after_an_edit(throw, tiny, tmp_path, monkeypatch):
+def test_a_game_is_trained_once_and_again_in_another_run_after_an_edit(
+    throw, tiny, tmp_path, monkeypatch
+):
     def train(game, minutes, **options):
         runs.append(options["out"])
         if len(runs) > 1:
