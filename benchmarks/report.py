@@ -85,7 +85,12 @@ def main() -> None:
     print("game        all found  any false")
     for options, planted in PLANTED.items():
         game = azero.load_game(f"{__file__}:{options}")
-        settings = {"minutes": arguments.minutes, "games": arguments.games, "sims": 64}
+        settings = {
+            "minutes": arguments.minutes,
+            "games": arguments.games,
+            "sims": 64,
+            "workers": 1,
+        }
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
             reports = [azero.report(game, seed=n, **settings) for n in range(arguments.seeds)]
         made = [claims(report.studies[0]) for report in reports]

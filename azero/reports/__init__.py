@@ -41,8 +41,6 @@ SIMULATIONS = (2 * FEWEST_SIMULATIONS, 64, 128)
 """What `games` and `sims` are chosen from, to fit the time."""
 ENOUGH_GAMES = 200
 """Search is cut down before the games get fewer than this."""
-COST = 9
-"""A report takes about this many times as long as its strongest player's `games` games."""
 MOST_GAMES, MOST_SIMULATIONS = 10_000, 100_000
 TRIAL_GAMES = 16
 
@@ -164,10 +162,14 @@ def _fit_to_time(
 ) -> tuple[int, int]:
     """Choose whichever of `games` and `sims` is None, so that no variant takes over `seconds`."""
     slowest = max(_time_a_game(game, spec, seconds, workers) for game, spec in players)
-    affordable = seconds / (COST * slowest / SIMULATIONS[0])  # games times simulations
+
+    def fits(games: int, sims: int) -> bool:
+        """A report plays about 21 times `games`. A third of the work grows with `sims`."""
+        return games * slowest * (14 + 7 * sims / SIMULATIONS[0]) <= seconds
+
     wanted = games or ENOUGH_GAMES
-    sims = sims or max((n for n in SIMULATIONS if n * wanted <= affordable), default=SIMULATIONS[0])
-    return games or max((n for n in GAMES if n * sims <= affordable), default=GAMES[0]), sims
+    sims = sims or max((n for n in SIMULATIONS if fits(wanted, n)), default=SIMULATIONS[0])
+    return games or max((n for n in GAMES if fits(n, sims)), default=GAMES[0]), sims
 
 
 def _time_a_game(game: Game[Any], spec: str, most_seconds: float, workers: int) -> float:
