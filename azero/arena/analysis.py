@@ -9,7 +9,7 @@ from azero.agent_registry import AgentLike, load_agent
 from azero.agents.base import Agent, Analysis, resolve_seed
 from azero.arena.arguments import convert_keywords
 from azero.errors import AzeroError
-from azero.game.contract import Game
+from azero.game.contract import CHANCE, Game
 from azero.game.position import Position
 from azero.game.registry import load_game
 from azero.jit.random import derive_seed
@@ -23,6 +23,8 @@ class GameAnalysis(Analysis):
 
     points: tuple[float, ...] | None = None
     """In a game of points: each seat's so far."""
+    expected_points: dict[str, float] | None = None
+    """In a game of points: by move, the final points that its value stands for."""
     recorded_result: str | None = None
     """The result that the record states, in its own words."""
     result: str | None = None
@@ -72,8 +74,16 @@ def find_game(
     else:
         found = read_record(record, game, number)
     position = found.position if at is None else found.at(at)
+    while at is not None and not moves and position.seat == CHANCE and at < found.length:
+        position = found.at(at := at + 1)  # go on to the next choice, with the record's dice
     later = play_moves(position, moves) if isinstance(moves, str) else position.after(moves)
     return found.continued(later)
+
+
+def points_by_move(game: Game[Any], analysis: Analysis) -> dict[str, float] | None:
+    """The value of each move that has one, as final points. None unless seats play for points."""
+    found = {m.move: game.points_at(m.value) for m in analysis.moves if m.value is not None}
+    return {move: float(points) for move, points in found.items() if points is not None} or None
 
 
 def analyze_game(record: Record, agent: Agent, seed: int | None) -> GameAnalysis:
@@ -88,6 +98,7 @@ def analyze_game(record: Record, agent: Agent, seed: int | None) -> GameAnalysis
     result = GameAnalysis(
         **vars(analysis),
         points=None if points is None else tuple(map(float, points)),
+        expected_points=points_by_move(game, analysis),
         recorded_result=record.result or None,
         notices=tuple(record.notices),
     )

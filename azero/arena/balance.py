@@ -68,15 +68,15 @@ class Spread:
 
 @dataclass(frozen=True)
 class Level:
-    """The games in which one agent had every seat."""
+    """The games in which one agent had every seat. Seats of one team have the same figures."""
 
     agent: str
     wins: tuple[Share, ...]
-    """For each team, the games in which it alone did best. With one team: outcomes above 0."""
+    """By seat, the games in which its team alone did best. With one team: outcomes above 0."""
     ties: Share
     """The games without one such winner. With one team: outcomes of exactly 0."""
     outcomes: tuple[float, ...]
-    """Each team's mean outcome or, in a game of points, its mean points."""
+    """Each seat's mean outcome or, in a game of points, its mean points."""
     spreads: tuple[Spread, ...]
     """The same means, with their intervals and quartiles."""
     mean_length: float
@@ -105,12 +105,10 @@ class Level:
         lengths = [sum(result.moves.values()) for _, result in played]
         return cls(
             agent=str(agent),
-            wins=tuple(
-                Share.of([w == team for w in winners], observations) for team in range(len(teams))
-            ),
+            wins=tuple(Share.of([w == t for w in winners], observations) for t in teams.by_seat),
             ties=Share.of(ties, observations),
-            outcomes=tuple(spread.mean for spread in spreads),
-            spreads=tuple(spreads),
+            outcomes=tuple(spreads[team].mean for team in teams.by_seat),
+            spreads=tuple(spreads[team] for team in teams.by_seat),
             mean_length=fmean(lengths),
             longest=max(lengths),
             cut_off=sum(result.is_cut_off for _, result in played),

@@ -1,5 +1,6 @@
 """Counting an agent's mistakes on positions whose good moves are known."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -70,10 +71,11 @@ def evaluate(
 
     shares = [range(thread, len(problems), threads) for thread in range(threads)]
     run_side_by_side([partial(solve, loaded.seated(boards), share) for share in shares])
-    groups = defaultdict(list)
+    groups, first_spellings = defaultdict(list), dict[str, str]()
     for number, problem in enumerate(problems):
         if problem.group:
-            groups[problem.group].append(wrong[number])
+            key = unicodedata.normalize("NFKC", problem.group).casefold()
+            groups[first_spellings.setdefault(key, problem.group)].append(wrong[number])
     tallies = {name: Tally(*Tally.count(group)) for name, group in groups.items()}
     return Evaluation(*Tally.count(list(wrong.values())), tallies)
 

@@ -46,11 +46,16 @@ class Teams:
     def __len__(self) -> int:
         return len(self.seats)
 
+    @property
+    def by_seat(self) -> list[int]:
+        """The team of each seat."""
+        teams = {seat: team for team, seats in enumerate(self.seats) for seat in seats}
+        return [teams[seat] for seat in sorted(teams)]
+
     def seating(self, team: int) -> tuple[int, ...]:
         """Agent 0 in the seats of `team`, and agent 1 in the others. With no such team, agent 1
         has every seat."""
-        own = self.seats[team] if team < len(self) else ()
-        return tuple(int(seat not in own) for seat in range(sum(map(len, self.seats))))
+        return tuple(int(own != team) for own in self.by_seat)
 
     def results(self, result: Result) -> list[TeamResult]:
         """A team that gives up gets the worst outcome, and the others the best."""

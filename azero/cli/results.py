@@ -1,6 +1,6 @@
 """The results of the commands, for people to read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
@@ -71,13 +71,22 @@ def _match_summary(pair: "Pair", result: "Comparison") -> list[str]:
     lines = [
         f"Score {pair.score:.1%} (95% interval {pair.score_low:.1%} to {pair.score_high:.1%}; "
         f"par is {100 * result.par:.3g}%)",
-        f"Elo {pair.elo:+z.0f} (95% interval {pair.elo_low:+z.0f} to {pair.elo_high:+z.0f})",
+        f"Elo {pair.elo:+z.0f} (95% interval {_elo_interval(pair)})",
         f"{result.games} games, {pair.distinct_games} distinct",
     ]
     if _judges_by_mean(result):
         gap = estimate(pair.difference, pair.difference_low, pair.difference_high, result.unit)
         lines.insert(0, f"Difference in mean {result.unit} {gap}")
     return lines + _match_notes(pair)
+
+
+def _elo_interval(pair: "Pair") -> str:
+    """A match that one side won throughout sets no limit on its lead."""
+    if pair.score_high == 1 and pair.score_low > 0:
+        return f"{pair.elo_low:+z.0f} or more"
+    if pair.score_low == 0 and pair.score_high < 1:
+        return f"{pair.elo_high:+z.0f} or less"
+    return f"{pair.elo_low:+z.0f} to {pair.elo_high:+z.0f}"
 
 
 def _match_notes(pair: "Pair") -> list[str]:
@@ -161,7 +170,7 @@ def worth(result: "Worth") -> RenderableType:
 
 def balance(result: "Balance") -> RenderableType:
     """A table of wins, or of the spread of outcomes or points, or both; and one of the games."""
-    names, levels = list(map(_team_name, result.teams)), result.levels
+    names, levels = {seats[0]: _team_name(seats) for seats in result.teams}, result.levels
     notes = [f"{result.games} games each, from the start. Intervals are 95%."]
     tables: list[RenderableType] = []
     if result.par is not None:
@@ -185,16 +194,17 @@ def balance(result: "Balance") -> RenderableType:
     return Group(*tables, games, "", *map(Text, notes))
 
 
-def _wins_table(levels: Sequence["Level"], names: Sequence[str]) -> RenderableType:
-    """A row for each level. Many teams would make that too wide, so they get a row each."""
-    agents, headers = [level.agent for level in levels], [f"{name} wins" for name in names]
-    cells = [
-        [
-            *(f"{s.share:.1%} ({s.low:.1%}-{s.high:.1%})" for s in each.wins),
-            f"{each.ties.share:.1%}",
-        ]
-        for each in levels
-    ]
+def _wins_table(levels: Sequence["Level"], names: Mapping[int, str]) -> RenderableType:
+    """A row for each level. Many teams would make that too wide, so they get a row each.
+
+    `names` has the name of each team, by its first seat.
+    """
+    agents, headers = [each.agent for each in levels], [f"{name} wins" for name in names.values()]
+    cells = []
+    for level in levels:
+        wins = (level.wins[seat] for seat in names)
+        shares = [f"{each.share:.1%} ({each.low:.1%}-{each.high:.1%})" for each in wins]
+        cells.append([*shares, f"{level.ties.share:.1%}"])
     if len(names) > max(len(levels), 3):
         rows = table("", *agents)
         for row in zip([*headers, "ties"], *cells, strict=True):
@@ -206,12 +216,13 @@ def _wins_table(levels: Sequence["Level"], names: Sequence[str]) -> RenderableTy
     return rows
 
 
-def _spread_table(levels: Sequence["Level"], names: Sequence[str], unit: str) -> RenderableType:
+def _spread_table(levels: Sequence["Level"], names: Mapping[int, str], unit: str) -> RenderableType:
     seat = ["seat"] * (len(names) > 1)
     quartiles = "least", "25%", "median", "75%", "most"
     rows = table("agent", *seat, f"mean {unit}", *quartiles, left=1 + len(seat))
     for level in levels:
-        for name, spread in zip(names, level.spreads, strict=True):
+        for first_seat, name in names.items():
+            spread = level.spreads[first_seat]
             mean = estimate(spread.mean, spread.low, spread.high, unit)
             numbers = (amount(each, unit) for each in spread.quartiles)
             rows.add_row(level.agent, *[name] * len(seat), mean, *numbers)
@@ -241,27 +252,39 @@ def analysis(record: "Record", result: "GameAnalysis") -> RenderableType:
 def game_analysis(result: "GameAnalysis", lead: Text | str = "") -> RenderableType:
     points = [f"{MARKS[seat]} {amount(each)}" for seat, each in enumerate(result.points or ())]
     notes = [f"Points: {', '.join(points)}."] * bool(points) + list(result.notices)
-    return Group(thought(result, lead), *map(Text, notes))
+    if points and result.outcome is not None:
+        return Group(Text("The game is over."), *map(Text, notes))
+    return Group(thought(result, lead, result.expected_points), *map(Text, notes))
 
 
-def thought(result: "Analysis", lead: Text | str = "") -> RenderableType:
+def thought(
+    result: "Analysis", lead: Text | str = "", points: Mapping[str, float] | None = None
+) -> RenderableType:
+    """`points`, by move, are shown in place of the values."""
     if result.outcome is not None:
         return board.result(result.outcome)
+    worth = f"a {'proven ' * result.proven}value of {result.value:+z.2f}"
+    if points and result.best in points:
+        worth = f"about {amount(points[result.best])} points at the end"
     summary = Text.assemble(
         lead,
-        f"Best: {result.best}, with a {'proven ' * result.proven}value of {result.value:+z.2f} "
+        f"Best: {result.best}, with {worth} "
         f"({result.simulations:,} simulations, {duration(result.seconds)})",
     )
     line = [Text(f"Expected line: {' '.join(result.line)}")] if len(result.line) > 1 else []
-    return Group(summary, *line, "", moves(result, MOST_MOVES_SHOWN))
+    return Group(summary, *line, "", moves(result, MOST_MOVES_SHOWN, points))
 
 
-def moves(result: "Analysis", most: int) -> RenderableType:
+def moves(
+    result: "Analysis", most: int, points: Mapping[str, float] | None = None
+) -> RenderableType:
     """The network's prior beside what search made of each move, best first."""
-    rows = table("move", "prior", "visits", "value", "")
+    rows = table("move", "prior", "visits", "points" if points else "value", "")
     ranked = sorted(result.moves, key=lambda m: (m.move != result.best, -m.visits, -m.prior))
     for move in ranked[:most]:
-        value = "" if move.value is None else f"{move.value:+z.2f}"
+        value = ""
+        if move.value is not None:
+            value = amount(points[move.move]) if points else f"{move.value:+z.2f}"
         rows.add_row(
             move.move, f"{move.prior:.1%}", f"{move.visits:,}", value, "proven" * move.proven
         )

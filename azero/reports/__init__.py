@@ -176,9 +176,8 @@ def _time_a_game(game: Game[Any], spec: str, most_seconds: float, workers: int) 
     """At the least of `SIMULATIONS`."""
     player = load_searcher(spec, game, SIMULATIONS[0]).varied()
     setups = self_play_setups(game, TRIAL_GAMES, 0)
-    play_games(
-        [player], setups[:2], 1, deadline=time.monotonic() + 1
-    )  # so as not to time compiling
+    # A second of play first, so that compiling is not timed.
+    play_games([player], setups[:2], 1, deadline=time.monotonic() + 1)
     started = time.monotonic()
     played = play_games([player], setups, workers, deadline=started + most_seconds)
     if any(result.is_unfinished for _, result in played):

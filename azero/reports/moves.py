@@ -21,9 +21,10 @@ from statistics import fmean
 from typing import Literal, NamedTuple
 
 from azero.arena.statistics import Estimate, Sample
+from azero.arena.teams import Unit
 from azero.game.position import Position
 from azero.jit.random import derive_seed
-from azero.reports.measures import Measure, ends, format_estimate, side
+from azero.reports.measures import Kind, Measure, ends, format_estimate, side
 from azero.reports.playtest import Playtest, load_searcher
 
 MOST_POSITIONS = 12
@@ -44,7 +45,7 @@ class MoveRating:
     positions: int
     """The searched positions in which it was one of several moves, and the game was still open."""
     gain: Estimate
-    """Its value by search, minus that of the best alternative. Values are from -1 to 1."""
+    """Its value by search, minus that of the best alternative, in the `unit` of `Moves`."""
     best: Estimate | None
     """How often it was better than the alternative, where both searches agree. A tie is half."""
     par: float
@@ -59,6 +60,8 @@ class Moves:
     answer: tuple[str, ...]
     ratings: tuple[MoveRating, ...]
     """The greatest gain first."""
+    unit: Unit
+    """Points, if the game says what a value is in points; otherwise outcomes, from -1 to 1."""
 
 
 class _Choice(NamedTuple):
@@ -68,21 +71,33 @@ class _Choice(NamedTuple):
     position: Position
     actions: tuple[int, int]
     """The move, and the best alternative."""
-    gains: tuple[float, float]
-    """By each of the two searches."""
+    gains: tuple[float, ...]
+    """In value, by each of the two searches."""
+    gain_in_unit: float
+    """Their mean, in the `unit` of `Moves`."""
     par: float
 
 
 def study_moves(test: Playtest) -> Moves:
     choices = _search_choices(test)
     observations = test.effective_share(test.best_player, test.best_games) * test.games
-    ratings = {name: _rate(name, each, observations) for name, each in choices.items()}
+    ratings = {name: _rate(name, each, observations, _kind(test)) for name, each in choices.items()}
     suspects = [rating for rating in ratings.values() if _suspicion(rating)]
     suspects.sort(key=lambda rating: (_suspicion(rating) != "dominant", -rating.positions))
     tried = suspects[:MOST_TRIALS]
     ratings |= {r.name: _put_to_trial(test, r, choices[r.name], len(tried)) for r in tried}
     ranked = sorted(ratings.values(), key=lambda rating: -rating.gain.mean)
-    return Moves(_answer(ranked, len(suspects)), tuple(ranked))
+    unit: Unit = "points" if _kind(test) == "points" else "outcome"
+    return Moves(_answer(ranked, len(suspects), _kind(test)), tuple(ranked), unit)
+
+
+def _kind(test: Playtest) -> Kind:
+    return "gain" if test.game.points_at(0) is None else "points"
+
+
+def _in_unit(test: Playtest, value: float) -> float:
+    points = test.game.points_at(value)
+    return value if points is None else float(points)
 
 
 def names_and_parts(move: str) -> set[str]:
@@ -127,8 +142,10 @@ def _search_choices(test: Playtest) -> dict[str, list[_Choice]]:
         for name, group in groups.items():
             if len(group) < len(first):
                 (a, b), (c, d) = (_best_in_and_out(ranking, group) for ranking in rankings)
-                gains, par = (second[a] - second[b], first[c] - first[d]), len(group) / len(first)
-                choices[name].append(_Choice(game, position, (a, b), gains, par))
+                pairs, par = ((second[a], second[b]), (first[c], first[d])), len(group) / len(first)
+                gains = tuple(own - other for own, other in pairs)
+                in_unit = fmean(_in_unit(test, own) - _in_unit(test, other) for own, other in pairs)
+                choices[name].append(_Choice(game, position, (a, b), gains, in_unit, par))
     # Of the names that stand for the same moves, the longest is kept.
     distinct = {frozenset(meanings[name]): name for name in sorted(sorted(choices), key=len)}
     games = {name: len({choice.game for choice in choices[name]}) for name in distinct.values()}
@@ -150,12 +167,12 @@ def _best_in_and_out(ranking: Sequence[int], group: set[int]) -> tuple[int, int]
     return next(a for a in ranking if a in group), next(a for a in ranking if a not in group)
 
 
-def _rate(name: str, choices: Sequence[_Choice], observations: float) -> MoveRating:
+def _rate(name: str, choices: Sequence[_Choice], observations: float, kind: Kind) -> MoveRating:
     """The positions of one game depend on each other, so each game is one observation."""
     tolerance = min(TOLERANCE, abs(fmean(fmean(choice.gains) for choice in choices)) / 5)
     gains, wins = defaultdict(list), defaultdict(list)
     for choice in choices:
-        gains[choice.game].append(fmean(choice.gains))
+        gains[choice.game].append(choice.gain_in_unit)
         first, second = ((gain > tolerance) - (gain < -tolerance) for gain in choice.gains)
         if first == second:
             wins[choice.game].append((1 + first) / 2)
@@ -163,7 +180,7 @@ def _rate(name: str, choices: Sequence[_Choice], observations: float) -> MoveRat
     def sample(by_game: dict[int, list[float]]) -> Sample:
         return Sample(list(by_game.values()), min(len(by_game), observations))
 
-    gain = Measure(sample(gains), "gain").estimate()
+    gain = Measure(sample(gains), kind).estimate()
     best = Measure(sample(wins), "share").estimate() if wins else None
     return MoveRating(name, len(choices), gain, best, fmean(choice.par for choice in choices))
 
@@ -192,25 +209,28 @@ def _put_to_trial(
     rounds = math.ceil(test.games * min(4, 6 / trials))
     seats, pairs = zip(*test.rng(rating.name).choices(starts, k=rounds), strict=True)
     played = test.play_on(test.quick_player, pairs, f"trial of {rating.name}")
-    gains = (
-        test.result_for(seat, taken).outcome - test.result_for(seat, left).outcome
-        for seat, (taken, left) in zip(seats, played, strict=True)
+    results = (
+        [test.result_for(seat, game) for game in pair]
+        for seat, pair in zip(seats, played, strict=True)
     )
+    kind = _kind(test)
+    gains = (a.value - b.value if kind == "points" else a.outcome - b.outcome for a, b in results)
     share = test.effective_share(test.quick_player, [game for pair in played for game in pair])
-    gain = Measure.of(gains, "gain", share)
+    gain = Measure.of(gains, kind, share)
     # Only one end of the interval is tested, so the interval may miss twice as often.
     is_confirmed = side(gain.estimate(2 * test.error / trials)) == sign
     return replace(rating, trial=gain.estimate(), verdict=verdict if is_confirmed else None)
 
 
-def _answer(ranked: Sequence[MoveRating], suspects: int) -> tuple[str, ...]:
+def _answer(ranked: Sequence[MoveRating], suspects: int, kind: Kind) -> tuple[str, ...]:
     if not ranked:
         return ("No move was a choice in enough open games to be judged.",)
+    unit = " points" if kind == "points" else ", on a scale from -1 to 1"
     said = [
         f"“{each.name}” is {each.verdict}. Where it is legal, search finds it best in "
         f"{format_estimate(each.best, 'share')} of the positions. Even where it looks "
-        f"{'worst' if each.verdict == 'dominant' else 'best'}, taking it changes the outcome by "
-        f"{format_estimate(each.trial, 'gain')}, on a scale from -1 to 1."
+        f"{'worst' if each.verdict == 'dominant' else 'best'}, taking it changes the result by "
+        f"{format_estimate(each.trial, kind)}{unit}."
         for each in ranked
         if each.verdict and each.best and each.trial
     ]

@@ -87,12 +87,12 @@ def _first_choice(last: Position) -> Position | None:
 
 
 def _answer(ratings: list[Opening], kind: Kind) -> tuple[str, ...]:
-    best, unit = ratings[0], "points" if kind == "points" else "outcome"
-    gain = f"{format_estimate(best.gain, kind)} in {unit} over the average first move"
+    best, unit = ratings[0], " points" if kind == "points" else ", on a scale from -1 to 1"
+    gain = f"It leads the average first move by {format_estimate(best.gain, kind)}{unit}."
     if best.verdict:
-        said = [f"The first move “{best.move}” is dominant: it beats every other, with {gain}."]
+        said = [f"The first move “{best.move}” is dominant: it beats every other. {gain}"]
     else:
-        said = [f"No first move is clearly the best. “{best.move}” did best here, with {gain}."]
+        said = [f"No first move is clearly the best. “{best.move}” did best here. {gain}"]
     if weak := [f"“{each.move}”" for each in reversed(ratings) if each.verdict == "weak"]:
         listed = ", ".join(weak[:8]) + f" and {len(weak) - 8} more" * (len(weak) > 8)
         said.append(f"Clearly weaker than the average: {listed}.")

@@ -119,9 +119,11 @@ def _moves(study: Study) -> Iterator[Element]:
     for move in study.moves.ratings:
         best = f"best in {move.best.mean:.0%}" if move.best else ""
         rows.append(Row(move.name, move.gain, move.verdict or best, bool(move.verdict)))
-    yield from _ranking(
-        "Search's value of a move, minus that of the best alternative", rows, "gain"
-    )
+    title = "Search's value of a move, minus that of the best alternative"
+    if study.moves.unit == "points":
+        yield from _ranking(f"{title}, in points", rows, "points")
+    else:
+        yield from _ranking(title, rows, "gain")
 
 
 def _openings(study: Study) -> Iterator[Element]:

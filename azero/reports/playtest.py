@@ -108,8 +108,7 @@ class Playtest:
 
     def result_for(self, seat: int, game: Played) -> TeamResult:
         """Of the seat's team."""
-        team = next(team for team, seats in enumerate(self.teams.seats) if seat in seats)
-        return self.teams.results(game.result)[team]
+        return self.teams.results(game.result)[self.teams.by_seat[seat]]
 
     def effective_share(self, player: Agent, played: Sequence[Played]) -> float:
         """The share of the games that count as independent observations.

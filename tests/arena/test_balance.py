@@ -78,4 +78,7 @@ def test_every_game_is_saved_and_reads_back(cli, tmp_path):
     (level,) = json.loads(cli(*words, "--json").out)["levels"]
     ends = [azero.read_record(path, "pig").position for path in tmp_path.iterdir()]
     assert len(ends) == 12
+    first = tmp_path / "00001.txt"
+    for at in range(azero.read_record(first, "pig").length - 2):  # chance is to move at some
+        assert azero.analyze("pig", "random", record=first, at=at).best in ("roll", "hold")
     assert sum(end.outcome == (1, -1) for end in ends) == level["wins"][0]["games"]

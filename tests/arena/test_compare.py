@@ -130,7 +130,7 @@ def test_processes_help_with_plain_rules_and_change_no_game(tmp_path, monkeypatc
             helped.set()
         assert helped.wait(120)
 
-    monkeypatch.setattr("azero.parallel.processes.HEAD_START", 0)
+    monkeypatch.setattr("azero.parallel.processes.START_DELAY", 0)
     assert play(1) == play(2, on_progress=wait_for_help)
 
 

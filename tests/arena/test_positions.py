@@ -42,6 +42,7 @@ def test_mistakes_are_counted_in_all_and_by_group(evaluate):
         CLEAN.replace("group\tmoves\tgood", '"Group"\t MOVES \tGood'),
         "\ufeff" + CLEAN.rstrip(),
         CLEAN.replace("1212\t", "1212.0\t"),
+        CLEAN.replace("late\t1212", "LATE\t1212"),
         "My positions\n\n" + CLEAN,
     ],
 )

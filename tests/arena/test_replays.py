@@ -137,6 +137,12 @@ def test_the_command_says_how_many_games_count(cli):
     assert "do not tell the two apart" in out
 
 
+@pytest.mark.parametrize(("forces", "words"), [((2, 0), "or more)"), ((0, 2), "or less)")])
+def test_winning_every_game_sets_no_limit_on_the_lead(forces, words, capsys):
+    azero.show(compare(*map(Pulls, forces), games=10, opening_moves=2))
+    assert words in capsys.readouterr().out
+
+
 def test_games_that_are_cut_off_are_counted_and_named(capsys):
     result = compare("random", "random", game=toys.PlainGraph(toys.LOOP, max_moves=4), games=6)
     azero.show(result)

@@ -16,8 +16,8 @@ class Gather(State):
 
     compiled = False
 
-    def __init__(self, players: int = 1, sides: int = 0, goal: str = "points"):
-        self.seats, self.goal = players, goal
+    def __init__(self, players: int = 1, sides: int = 0, plays_for: str = "points"):
+        self.seats, self.plays_for = players, plays_for
         self.teams = [seat % sides for seat in range(players)] if sides else ()
         self.points = [0] * players
 
@@ -64,16 +64,19 @@ def test_outcomes_are_mean_points(players, sides, capsys):
 
 
 def test_an_agent_takes_a_whole_team():
-    result = compare(gather(players=4, sides=2, goal="win"), games=10)
+    result = compare(gather(players=4, sides=2, plays_for="win"), games=10)
     assert result.teams == ((0, 2), (1, 3))
     assert (result.unit, result.pairs[0].wins, result.pairs[0].outcome_a) == ("outcome", 10, 1)
 
 
-def test_balance_counts_wins_by_team(capsys):
-    result = azero.balance(gather(players=6, sides=3, goal="win"), "random", games=150, workers=1)
+def test_balance_gives_each_seat_the_wins_of_its_team(capsys):
+    result = azero.balance(
+        gather(players=6, sides=3, plays_for="win"), "random", games=150, workers=1
+    )
     (level,) = result.levels
     assert result.par == 1 / 3
-    assert sum(share.games for share in level.wins) + level.ties.games == 150
+    assert level.wins[:3] == level.wins[3:]
+    assert sum(share.games for share in level.wins[:3]) + level.ties.games == 150
     assert all(share.low < 1 / 3 < share.high for share in level.wins)
     azero.show(result)
     assert "X+Z wins" in capsys.readouterr().out
@@ -88,6 +91,14 @@ def test_one_seat_gets_the_spread_of_its_points(cli):
     assert "median" in printed
 
 
+def test_an_analysis_is_in_points(cli):
+    result = azero.analyze(gather(players=1), "mcts:sims=400,solver=false,exploration=5")
+    assert result.expected_points == pytest.approx({"few": 3.5, "many": 350}, rel=0.25)
+    printed = cli("analyze", __file__, "--agent", "mcts:sims=50").out
+    assert "Best: many, with about" in printed
+    assert "value" not in printed
+
+
 def test_shared_outcomes_are_compared_as_outcomes():
     nodes = {
         "start": toys.choice(0, "little", "second"),
@@ -100,6 +111,8 @@ def test_shared_outcomes_are_compared_as_outcomes():
     result = azero.compare(game, [Takes("1"), Takes("0")], games=8, opening_moves=0, workers=1)
     (pair,) = result.pairs
     assert result.teams == ((0, 1),)
+    (level,) = azero.balance(game, "random", games=8, workers=1).levels
+    assert len(level.outcomes) == len(level.wins) == 2
     assert (pair.wins, pair.outcome_a, pair.outcome_b) == pytest.approx((8, 0.9, 0.2))
 
 

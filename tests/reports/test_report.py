@@ -192,10 +192,7 @@ def test_variants_are_compared_and_written_as_a_page_and_json(cli, throw, tmp_pa
     assert (tmp_path / "throw-report.html").read_bytes() == b"mine"
     assert json.loads((tmp_path / "throw-report-2.json").read_bytes()) == result
     contrasts = {c["measure"]: c["values"][1] for c in result["variants"]["contrasts"]}
-    edge, points = (
-        contrasts[FIRST_SEAT],
-        contrasts["A seat's points"],
-    )
+    edge, points = contrasts[FIRST_SEAT], contrasts["A seat's points"]
     assert edge["is_clear"]
     assert inside(Estimate(**edge["difference"]), 0.5)
     assert points["difference"]["low"] > 0
@@ -209,6 +206,10 @@ def test_one_seat_gets_the_spread_of_its_points(throw):
     assert inside(found.fairness.levels[0].means[0], 3)
     assert inside(found.course.points.mean, 4.5)
     assert found.course.points.percentiles[::2] == (3, 6)
+    large = found.moves.ratings[0]
+    assert found.moves.unit == "points"
+    assert inside(large.trial, 4.5 - 1.5)
+    assert large.gain.mean == pytest.approx(4.5 - 1.5, abs=0.5)
     assert verdicts(found.moves, "name") == {
         "throw-large": "dominant",
         "throw-small": "never worth taking",
