@@ -34,7 +34,7 @@ def read_problems(game: Game[Any], path: Path) -> list[Problem]:
     rows = csv.reader(lines[above + 1 :], delimiter=delimiter, skipinitialspace=True, strict=True)
     start, problems = Position(game), []
     extra = _column_after_moves(header) if delimiter != "\t" else None
-    suspect, is_proven_apart = None, False
+    ambiguous, has_clear_row = None, False
     try:
         for row in rows:
             cells = [cell.strip() for cell in row]
@@ -43,12 +43,16 @@ def read_problems(game: Game[Any], path: Path) -> list[Problem]:
             if any(cells) and [cell.casefold() for cell in cells] != header:
                 problems.append(problem := _problem(start, dict(zip(header, cells, strict=False))))
                 if extra is not None and _are_moves(problem.position, cells[extra : extra + 1]):
-                    suspect = suspect or (above + 1 + rows.line_num, cells[extra], header[extra])
-                    is_proven_apart |= len(problem.good) > 1
+                    ambiguous = ambiguous or (
+                        above + 1 + rows.line_num,
+                        cells[extra],
+                        header[extra],
+                    )
+                    has_clear_row |= len(problem.good) > 1
     except (AzeroError, csv.Error) as error:
         raise AzeroError(f"{path}, line {above + 1 + rows.line_num}: {error}") from error
-    if suspect and not is_proven_apart:
-        line, text, column = suspect
+    if ambiguous and not has_clear_row:
+        line, text, column = ambiguous
         raise AzeroError(
             f"{path}, line {line}: {text!r} is a legal move, but the {delimiter!r} before it puts "
             f"it in the column {column!r}; separate moves by spaces, or, if it does belong there, "

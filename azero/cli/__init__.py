@@ -23,7 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):  # a stray byte or letter must not end a game
             stream.reconfigure(errors="replace")
     try:
-        with _naming_the_rule(), _hearing_ctrl_c():
+        with _reporting_errors_in_rules(), _raising_dropped_ctrl_c():
             status = app(list(arguments) or ["--help"], prog_name="azero", standalone_mode=False)
         sys.stdout.flush()
     except AzeroError as error:
@@ -43,7 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
 
 @contextlib.contextmanager
-def _naming_the_rule() -> Iterator[None]:
+def _reporting_errors_in_rules() -> Iterator[None]:
     """An exception in a user's rule becomes one line, with the rule's name and its line."""
     try:
         yield
@@ -58,18 +58,19 @@ def _naming_the_rule() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _hearing_ctrl_c() -> Iterator[None]:
-    """Ctrl-C may land in a callback of the compiler, which drops it and then fails obscurely."""
+def _raising_dropped_ctrl_c() -> Iterator[None]:
+    """Ctrl-C inside a callback of the compiler is dropped, and causes an unrelated error later.
+    That error is turned back into a KeyboardInterrupt."""
     hook, was_interrupted = sys.unraisablehook, False
 
-    def listen(dropped: "sys.UnraisableHookArgs") -> None:
+    def note_ctrl_c(dropped: "sys.UnraisableHookArgs") -> None:
         nonlocal was_interrupted
         if dropped.exc_type is KeyboardInterrupt:
             was_interrupted = True
         else:
             hook(dropped)
 
-    sys.unraisablehook = listen
+    sys.unraisablehook = note_ctrl_c
     try:
         yield
     except Exception:

@@ -241,7 +241,7 @@ def report(
     workers: Workers = None,
     json: Json = False,
 ) -> None:
-    """Write a designer's page: fairness, skill and dominant moves."""
+    """Write a page on a game's fairness, skill and dominant moves."""
     from azero import console
     from azero.cli import results
     from azero.reports import unused_name
@@ -393,7 +393,7 @@ def experiment(
 
 @app.command()
 def new(
-    file: Annotated[Path, Argument(metavar="FILE.py")],
+    file: Annotated[Path, Argument(metavar="FILE.py", help="The new file.")],
     like: Annotated[
         str, Option(help="four, pieces, dice or score; or plain, for a subclass of Game.")
     ] = "four",

@@ -20,7 +20,7 @@ from azero.game.position import Position
 from azero.reports.results import Report
 
 _RENDERERS: dict[type, Callable[[Any], RenderableType]] = {
-    Analysis: results.thought,
+    Analysis: results.agent_analysis,
     Balance: results.balance,
     CheckResult: results.check,
     Comparison: results.comparison,

@@ -231,7 +231,7 @@ def _spread_table(levels: Sequence["Level"], names: Mapping[int, str], unit: str
 
 def report(result: "Report") -> RenderableType:
     answers = {
-        f"{study.game}: {question}" if result.variants else question: answer
+        f"{study.variant}: {question}" if result.variants else question: answer
         for study in result.studies
         for question, answer in study.answers.items()
     }
@@ -254,10 +254,10 @@ def game_analysis(result: "GameAnalysis", lead: Text | str = "") -> RenderableTy
     notes = [f"Points: {', '.join(points)}."] * bool(points) + list(result.notices)
     if points and result.outcome is not None:
         return Group(Text("The game is over."), *map(Text, notes))
-    return Group(thought(result, lead, result.expected_points), *map(Text, notes))
+    return Group(agent_analysis(result, lead, result.expected_points), *map(Text, notes))
 
 
-def thought(
+def agent_analysis(
     result: "Analysis", lead: Text | str = "", points: Mapping[str, float] | None = None
 ) -> RenderableType:
     """`points`, by move, are shown in place of the values."""

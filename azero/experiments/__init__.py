@@ -26,7 +26,7 @@ EXPERIMENTS = {
     "ladder": "tournaments",
     "polydisc": "padic",
 }
-"""The module of each. It is a function of the seed, the runs or None, and its settings."""
+"""The module that holds each experiment: a function of the seed, the runs or None, and options."""
 
 
 def find_experiment(name: str) -> Callable[..., Findings]:

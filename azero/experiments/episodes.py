@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from azero.experiments.findings import Count, Findings, milestones, seeds, summarised
+from azero.experiments.findings import Count, Findings, log_spaced, mean_cells, seeds
 from azero.plots import Curve, Plot
 from azero.tabular import (
     ActionValues,
@@ -31,7 +31,7 @@ def stick_on_20(hand: Hand) -> int:
 
 
 def lowest_sums_to_stick(q: ActionValues, usable: int) -> list[int]:
-    """Against each card of the dealer's, from the ace."""
+    """The lowest sum at which `q` sticks, for each card that the dealer shows, ace first."""
     return [
         1 + max((s for s in range(12, 21) if q.best((s, card, usable)) == HIT), default=11)
         for card in CARDS
@@ -43,7 +43,7 @@ def blackjack(seed: int, runs: int | None, /, *, episodes: Count = 100_000) -> F
     model, runs = blackjack_model(), runs or 5
     exact = value_iteration(model, policy=stick_on_20)[WATCHED, HIT]
     optimal = value_iteration(model)
-    counts = milestones(episodes, 6)[1:] or [1]
+    counts = log_spaced(episodes, 6)[1:] or [1]
     one_hand, any_hand = Simulation(model, [WATCHED]), Simulation(model, list(model.results))
 
     def predict(count: int, seed: int) -> float:
@@ -64,8 +64,8 @@ def blackjack(seed: int, runs: int | None, /, *, episodes: Count = 100_000) -> F
     tables = [[control(n, each) for n in counts] for each in seeds(seed, runs)]
     worths = [[worth(q.best) for q in row] for row in tables]
     rows: list[list[str | float]] = [
-        ["value of soft 13 against a 2", exact, *summarised([row[-1] for row in estimates])],
-        ["mean value of the policy", worth(optimal.best), *summarised([row[-1] for row in worths])],
+        ["value of soft 13 against a 2", exact, *mean_cells([row[-1] for row in estimates])],
+        ["mean value of the policy", worth(optimal.best), *mean_cells([row[-1] for row in worths])],
     ]
     for usable, name in ((1, "with"), (0, "without")):
         sums = (
@@ -105,9 +105,9 @@ def blackjack(seed: int, runs: int | None, /, *, episodes: Count = 100_000) -> F
 
 
 def ab(seed: int, runs: int | None, /, *, episodes: Count = 3000) -> Findings:
-    """Monte Carlo on eight real episodes, and on those of the model they give (Example 6.4)."""
+    """Monte Carlo on eight episodes, and on samples from a model fitted to them (Example 6.4)."""
     real = monte_carlo_prediction(AB_EPISODES)
-    model, counts = TableModel.learned_from(AB_EPISODES), milestones(episodes, 8)
+    model, counts = TableModel.learned_from(AB_EPISODES), log_spaced(episodes, 8)
     exact = value_iteration(model)
     values = [
         [
@@ -117,7 +117,7 @@ def ab(seed: int, runs: int | None, /, *, episodes: Count = 3000) -> Findings:
         for each in seeds(seed, runs or 30)
     ]
     rows: list[list[str | float]] = [
-        [state, real[state], exact.value(state), *summarised([row[-1][state] for row in values])]
+        [state, real[state], exact.value(state), *mean_cells([row[-1][state] for row in values])]
         for state in "AB"
     ]
     curves = [

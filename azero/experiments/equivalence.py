@@ -8,7 +8,7 @@ from pydantic import Field
 
 from azero.baselines.reference import GameModel, Stream
 from azero.errors import AzeroError
-from azero.experiments.findings import Findings, milestones, seeds, summarised
+from azero.experiments.findings import Findings, log_spaced, mean_cells, seeds
 from azero.game.check import require_sound
 from azero.game.contract import Game
 from azero.game.position import Position
@@ -25,7 +25,7 @@ RULES: dict[str, Any] = {"ucb1": UCB, "epsilon-greedy": EpsilonGreedy, "softmax"
 STAY = 0.9
 
 
-class SideBySide:
+class TreeAndTable:
     """The compiled tree and the plain table, on the same random stream."""
 
     def __init__(
@@ -81,8 +81,8 @@ def equivalence(
     sims: Annotated[int, Field(ge=1, le=100_000)] = 1000,
     select: TableSelection = "ucb1",
 ) -> Findings:
-    """The tree beside a table keyed by path or by state; and first visits beside every visit."""
-    loaded, runs, counts = load_game(game), runs or 10, milestones(sims, 14)
+    """Shows that the MCTS tree equals an every-visit Monte Carlo table that is keyed by path."""
+    loaded, runs, counts = load_game(game), runs or 10, log_spaced(sims, 14)
     require_sound(loaded)
     if Probe(loaded).has_chance:
         raise AzeroError(
@@ -94,18 +94,18 @@ def equivalence(
     for key in keys:
         found, sizes = [], []
         for each in seeds(seed, runs):
-            both = SideBySide(loaded, select, key, each)
+            both = TreeAndTable(loaded, select, key, each)
             found.append([both.differences() for _ in _run_to(counts, both)])
             sizes.append(len(both.table.q.rows))
         keyed.append(Curve.of_runs(f"table keyed by {key}", counts, found))
         rows.append(
             [
                 f"by {key}: actions that differ from the tree",
-                *summarised([row[-1] for row in found]),
+                *mean_cells([row[-1] for row in found]),
             ]
         )
-        rows.append([f"by {key}: rows in the table", *summarised(sizes)])
-    episodes = milestones(100, 8)
+        rows.append([f"by {key}: rows in the table", *mean_cells(sizes)])
+    episodes = log_spaced(100, 8)
     for name in ("first", "every"):
         values = []
         for each in seeds(seed, 50 * runs):
@@ -115,7 +115,7 @@ def equivalence(
             values.append([search.q[0, 0] for _ in _run_to(episodes, search)])
         looped.append(Curve.of_runs(f"{name}-visit", episodes, values))
         rows.append(
-            [f"loop: {name}-visit value after one episode", *summarised([row[0] for row in values])]
+            [f"loop: {name}-visit value after one episode", *mean_cells([row[0] for row in values])]
         )
     return Findings(
         "MCTS is every-visit Monte Carlo control",
@@ -140,7 +140,7 @@ def equivalence(
     )
 
 
-def _run_to(counts: Sequence[int], search: SideBySide | MonteCarloSearch) -> Iterator[None]:
+def _run_to(counts: Sequence[int], search: TreeAndTable | MonteCarloSearch) -> Iterator[None]:
     """Simulate, pausing at each of `counts`."""
     for done in range(1, counts[-1] + 1):
         search.simulate()

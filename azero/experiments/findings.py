@@ -23,17 +23,17 @@ class Findings:
     files: Sequence[str] = ()
 
 
-def summarised(runs: Sequence[float] | np.ndarray) -> list[str | float]:
+def mean_cells(runs: Sequence[float] | np.ndarray) -> list[str | float]:
     """A mean and its margin, as two cells of a table. A single run has no margin."""
     mean, margin = mean_and_margin(runs)
     return [float(mean), float(margin) if len(runs) > 1 else "unknown"]
 
 
 def seeds(seed: int, runs: int) -> Iterator[int]:
-    """One for each run. Those of different experiments' seeds do not overlap."""
+    """A seed for each run. Two values of `seed` never share one."""
     return (seed % 2**40 * 2**20 + run for run in range(runs))
 
 
-def milestones(last: int, count: int = 10) -> list[int]:
+def log_spaced(last: int, count: int = 10) -> list[int]:
     """Numbers from 1 to `last`, evenly spaced on a log scale."""
     return sorted({round(x) for x in np.geomspace(1, last, count)})

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from azero.experiments.findings import Count, Findings, seeds, summarised
+from azero.experiments.findings import Count, Findings, mean_cells, seeds
 from azero.plots import Curve, Plot
 from azero.tabular import EpsilonGreedy, Learned, Maze, dyna, dyna_q
 
@@ -59,7 +59,7 @@ def dyna_maze(
         )
         curves.append(Curve.of_runs(f"{steps} planning steps", range(1, episodes + 1), lengths))
         near = next((n for n, mean in enumerate(curves[-1].y, 1) if mean < 25), "never")
-        rows.append([steps, near, *summarised(lengths[:, -10:].mean(axis=1))])
+        rows.append([steps, near, *mean_cells(lengths[:, -10:].mean(axis=1))])
     return Findings(
         "Dyna-Q: planning saves real steps",
         ("planning steps", "first episode under 25 steps", "steps in the last ten", "+-"),
@@ -130,7 +130,7 @@ def _changing(
             shortest.append(maze.shortest_path() in late)
         curves.append(Curve.of_runs(name, times, totals))
         rows.append(
-            [name, *summarised([total[-1] for total in totals]), f"{sum(shortest)} of {runs}"]
+            [name, *mean_cells([total[-1] for total in totals]), f"{sum(shortest)} of {runs}"]
         )
     return Findings(
         title,
@@ -149,7 +149,7 @@ def prioritized_sweeping(
     alpha: Rate = 1,
     scale: Annotated[int, Field(ge=1, le=8)] = 4,
 ) -> Findings:
-    """Updates until the path is nearly the shortest, as the maze grows finer (Example 8.4)."""
+    """The updates needed to find a nearly shortest path, in mazes of growing size (Example 8.4)."""
     methods: dict[str, tuple[Callable[..., Learned], dict[str, float]]] = {
         "Dyna-Q": (dyna_q, {"alpha": alpha}),
         "prioritized sweeping": (dyna.prioritized_sweeping, {"threshold": 1e-4}),
@@ -174,7 +174,7 @@ def prioritized_sweeping(
             size,
             *(
                 cell if isinstance(cell, str) else round(cell)
-                for cell in summarised(even[:, n]) + summarised(swept[:, n])
+                for cell in mean_cells(even[:, n]) + mean_cells(swept[:, n])
             ),
             round(even[:, n].mean() / swept[:, n].mean(), 1),
         ]

@@ -9,21 +9,21 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from azero.experiments.findings import Count, Findings, milestones, seeds
+from azero.experiments.findings import Count, Findings, log_spaced, seeds
 from azero.optimize import Polydisc, Result, greedy_descent, minimize, variables
 from azero.optimize.ledger import Loss
 from azero.plots import Curve, Plot
 
 P = 2
 POINTS = 6
-"""At which the cubic's values are given."""
+"""The number of points at which the cubic's value is given."""
 
 
 class Problem(NamedTuple):
     start: Polydisc
     loss: Callable[[Polydisc], Loss]
     solution: Polydisc
-    """Only to judge the answers by."""
+    """Used only to judge the answers."""
 
 
 def square_root(rng: random.Random, precision: int) -> Problem:
@@ -69,7 +69,7 @@ def polydisc(
             name: [method(p.start, children, p.loss, seed=each) for each, p in problems.items()]
             for name, method in methods.items()
         }
-        counts = milestones(max(r.evaluations for each in results.values() for r in each), 60)
+        counts = log_spaced(max(r.evaluations for each in results.values() for r in each), 60)
         curves = []
         for name, found in results.items():
             losses = np.array([_log_losses(result, counts) for result in found])

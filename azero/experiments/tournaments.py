@@ -24,12 +24,12 @@ from azero.plots import Curve, Plot
 
 Most = Annotated[int, Field(ge=100, le=10**7)]
 NEIGHBOURS = (1, 2, 3)
-"""After a chain of first matches, each stage pairs the agents that are this far apart in rank."""
+"""Neighbours in a guessed ranking play first. Each later stage pairs agents this far apart."""
 NOTE = "Intervals are 95%, for the distance from the mean of all the agents."
 
 
 class Tournament:
-    """Matches between agents of like strength, which tell the most."""
+    """Rates many agents by matches between those of similar strength, which tell the most."""
 
     def __init__(self, game: Game[Any], specs: Sequence[str], games: int, seed: int) -> None:
         agents = {spec: load_agent(spec, game) for spec in specs}
@@ -115,7 +115,7 @@ def ladder(
 def memories(
     seed: int, runs: int | None, /, *, game: str = "connect4", sims: Most = 1000
 ) -> Findings:
-    """Long-term memory alone, short-term alone and both: for Dyna-2, and for a network and tree."""
+    """Learning alone, search alone, and both together: for Dyna-2 and for AlphaZero."""
     loaded, budgets = load_game(game), _budgets(sims)
     kinds = {"Linear patterns": ("td-search", "dyna2"), "Network and tree": ("mcts", "az")}
     families = {"random": ["random"]}

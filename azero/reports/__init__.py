@@ -88,14 +88,15 @@ def report(
         for each in variants.values()
     ]
     if games is None or sims is None:
-        games, sims = _fit_to_time(players, 60 * max(minutes, 1), games, sims, workers)
+        games, sims, seconds = _fit_to_time(players, 60 * max(minutes, 1), games, sims, workers)
+        on_step(f"The games will take up to about {math.ceil(len(players) * seconds / 60):,} min")
     studies, measures = [], {name: dict[str, Measure]() for name in variants}
     for number, (name, (each, spec)) in enumerate(zip(variants, players, strict=True)):
         on_step(f"Playing {each.spec}: {games:,} games a level, at up to {sims:,} simulations")
         test = Playtest(
             each, spec, sims, games, seed + number, workers, CLAIM_ERROR / len(variants)
         )
-        studies.append(_study(test, measures[name]))
+        studies.append(_study(name, test, measures[name]))
     compared = compare_variants(measures) if len(variants) > 1 else None
     result = Report(game.spec, games, sims, seed, tuple(studies), compared, tuple(map(str, files)))
     if files:
@@ -112,8 +113,9 @@ def unused_name(game: Game[Any]) -> Path:
     return Path(f"{next(free)}.html")
 
 
-def _study(test: Playtest, measures: dict[str, Measure]) -> Study:
+def _study(variant: str, test: Playtest, measures: dict[str, Measure]) -> Study:
     return Study(
+        variant=variant,
         game=test.game.spec,
         agent=test.agent,
         teams=test.teams.seats,
@@ -159,17 +161,23 @@ def _fit_to_time(
     games: int | None,
     sims: int | None,
     workers: int,
-) -> tuple[int, int]:
-    """Choose whichever of `games` and `sims` is None, so that no variant takes over `seconds`."""
+) -> tuple[int, int, float]:
+    """Choose whichever of `games` and `sims` is None, so that no variant takes over `seconds`.
+
+    Also returns the time that the slowest variant will take, which is more if nothing fits.
+    """
     slowest = max(_time_a_game(game, spec, seconds, workers) for game, spec in players)
 
-    def fits(games: int, sims: int) -> bool:
+    def cost(games: int, sims: int) -> float:
         """A report plays about 21 times `games`. A third of the work grows with `sims`."""
-        return games * slowest * (14 + 7 * sims / SIMULATIONS[0]) <= seconds
+        return games * slowest * (14 + 7 * sims / SIMULATIONS[0])
 
-    wanted = games or ENOUGH_GAMES
-    sims = sims or max((n for n in SIMULATIONS if fits(wanted, n)), default=SIMULATIONS[0])
-    return games or max((n for n in GAMES if fits(n, sims)), default=GAMES[0]), sims
+    if sims is None:
+        fitting = (n for n in SIMULATIONS if cost(games or ENOUGH_GAMES, n) <= seconds)
+        sims = max(fitting, default=SIMULATIONS[0])
+    if games is None:
+        games = max((n for n in GAMES if cost(n, sims) <= seconds), default=GAMES[0])
+    return games, sims, cost(games, sims)
 
 
 def _time_a_game(game: Game[Any], spec: str, most_seconds: float, workers: int) -> float:

@@ -7,9 +7,9 @@ compared with the other moves of the same position, in two steps:
    the second says by how much the move is better or worse; then they swap. Picking and valuing
    with one search would mistake its noise for a real difference.
 2. Search can be wrong in the same way every time. So a move that it finds nearly always best, or
-   nearly never, is put to a trial, in the third of its positions that support this least. Games go
-   on from there once with the move and once with the alternative, with the same dice. Only a move
-   that passes gets a verdict.
+   nearly never, is only a candidate. Its trial uses the third of its positions that support this
+   finding least. Games go on from there once with the move and once with the alternative, with the
+   same dice. The move gets a verdict only if these games agree with search.
 """
 
 import math
@@ -82,13 +82,15 @@ def study_moves(test: Playtest) -> Moves:
     choices = _search_choices(test)
     observations = test.effective_share(test.best_player, test.best_games) * test.games
     ratings = {name: _rate(name, each, observations, _kind(test)) for name, each in choices.items()}
-    suspects = [rating for rating in ratings.values() if _suspicion(rating)]
-    suspects.sort(key=lambda rating: (_suspicion(rating) != "dominant", -rating.positions))
-    tried = suspects[:MOST_TRIALS]
-    ratings |= {r.name: _put_to_trial(test, r, choices[r.name], len(tried)) for r in tried}
+    candidates = [rating for rating in ratings.values() if _verdict_by_search(rating)]
+    candidates.sort(
+        key=lambda rating: (_verdict_by_search(rating) != "dominant", -rating.positions)
+    )
+    tried = candidates[:MOST_TRIALS]
+    ratings |= {r.name: _confirm_by_play(test, r, choices[r.name], len(tried)) for r in tried}
     ranked = sorted(ratings.values(), key=lambda rating: -rating.gain.mean)
     unit: Unit = "points" if _kind(test) == "points" else "outcome"
-    return Moves(_answer(ranked, len(suspects), _kind(test)), tuple(ranked), unit)
+    return Moves(_answer(ranked, len(candidates), _kind(test)), tuple(ranked), unit)
 
 
 def _kind(test: Playtest) -> Kind:
@@ -185,7 +187,7 @@ def _rate(name: str, choices: Sequence[_Choice], observations: float, kind: Kind
     return MoveRating(name, len(choices), gain, best, fmean(choice.par for choice in choices))
 
 
-def _suspicion(rating: MoveRating) -> Verdict | None:
+def _verdict_by_search(rating: MoveRating) -> Verdict | None:
     """Never worth taking: best in under a tenth of par, with the whole interval under a third of
     par. Dominant: the same holds for the other moves together."""
     if rating.best is None:
@@ -198,10 +200,10 @@ def _suspicion(rating: MoveRating) -> Verdict | None:
     return None
 
 
-def _put_to_trial(
+def _confirm_by_play(
     test: Playtest, rating: MoveRating, choices: Sequence[_Choice], trials: int
 ) -> MoveRating:
-    sign = 1 if (verdict := _suspicion(rating)) == "dominant" else -1
+    sign = 1 if (verdict := _verdict_by_search(rating)) == "dominant" else -1
     weakest = sorted(choices, key=lambda each: sign * sum(each.gains))[
         : math.ceil(len(choices) / 3)
     ]
@@ -222,7 +224,7 @@ def _put_to_trial(
     return replace(rating, trial=gain.estimate(), verdict=verdict if is_confirmed else None)
 
 
-def _answer(ranked: Sequence[MoveRating], suspects: int, kind: Kind) -> tuple[str, ...]:
+def _answer(ranked: Sequence[MoveRating], candidates: int, kind: Kind) -> tuple[str, ...]:
     if not ranked:
         return ("No move was a choice in enough open games to be judged.",)
     unit = " points" if kind == "points" else ", on a scale from -1 to 1"
@@ -234,7 +236,10 @@ def _answer(ranked: Sequence[MoveRating], suspects: int, kind: Kind) -> tuple[st
         for each in ranked
         if each.verdict and each.best and each.trial
     ]
-    left, said = suspects - len(said), said or ["No move is clearly dominant, or clearly useless."]
+    left, said = (
+        candidates - len(said),
+        said or ["No move is clearly dominant, or clearly useless."],
+    )
     if left:
-        said.append(f"Search suspects {left:,} move{'s' * (left > 1)} that games did not confirm.")
+        said.append(f"Search rated {left:,} more as such, but games did not confirm it.")
     return tuple(said)

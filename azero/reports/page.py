@@ -48,7 +48,7 @@ def render_page(report: Report) -> bytes:
     if report.variants:
         parts.append(_variants(report.variants))
     for study in report.studies:
-        parts += [_tag("h2", study.game, css="variant")] * bool(report.variants)
+        parts += [_tag("h2", study.variant, css="variant")] * bool(report.variants)
         parts += _sections(study, "h3" if report.variants else "h2")
     body = _tag("body", _tag("main", *parts, _method(report)))
     page = tostring(_tag("html", head, body, lang="en"), encoding="unicode", method="html")
@@ -94,7 +94,8 @@ def _skill(study: Study) -> Iterator[Element]:
     rows = [Row(name, match.score) for name, match in matches.items()]
     yield _intervals("The weaker player's share of the wins", rows, "share", par)
     rows = [Row(f"{m.weaker.split()[0]} to {m.stronger}", m.elo) for m in skill.doublings]
-    rows.append(Row("On average", skill.mean_doubling.elo))
+    if len(rows) > 1:
+        rows.append(Row("On average", skill.mean_doubling.elo))
     yield _intervals("Elo gained by doubling the search", rows, "points", 0)
 
 

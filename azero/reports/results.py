@@ -15,6 +15,8 @@ from azero.reports.variants import Variants
 class Study:
     """All that was found about one variant."""
 
+    variant: str
+    """Such as `players=3`. Without `vary`, it is the game's spec."""
     game: str
     agent: str
     teams: tuple[tuple[int, ...], ...]

@@ -78,8 +78,8 @@ def study_skill(test: Playtest, measures: dict[str, Measure]) -> Skill:
         f"A random player beats the strongest in {format_estimate(random.wins, 'share')} of the "
         f"games, and scores {format_estimate(random.score, 'share')}; par is {100 * par:.3g}%.",
         f"From {budgets[-len(players)]:,} to {test.sims:,} simulations, each doubling of search "
-        f"adds {format_estimate(mean.elo, 'points')} Elo. The player with half the search still "
-        f"wins {format_estimate(mean.wins, 'share')} of the games.",
+        f"adds {format_estimate(mean.elo, 'points')} Elo. After a random opening, the player "
+        f"with half the search still wins {format_estimate(mean.wins, 'share')} of the games.",
     )
     return Skill(answer, verdict, random, tuple(doublings), mean)
 

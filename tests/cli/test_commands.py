@@ -50,7 +50,7 @@ def test_a_mistake_gets_one_line_and_status_2(cli, command, cause, tmp_path, mon
     assert cause in done.err
 
 
-def test_ctrl_c_in_a_callback_of_the_compiler_is_heard(cli, monkeypatch):
+def test_ctrl_c_in_a_callback_of_the_compiler_still_stops_the_command(cli, monkeypatch):
     def compiling(*_, **__):
         ctypes.CFUNCTYPE(None)(lambda: signal.default_int_handler(signal.SIGINT, None))()
         raise RuntimeError("no compiled object yet")

@@ -235,6 +235,16 @@ def test_a_game_is_trained_once_and_again_in_another_run_after_an_edit(
     assert len(set(runs)) == len(runs) == 2
 
 
+@pytest.mark.parametrize(
+    ("seconds_a_game", "chosen"), [(0.001, (1000, 128)), (0.012, (200, 32)), (2, (20, 32))]
+)
+def test_games_and_search_are_fitted_to_the_time(seconds_a_game, chosen, monkeypatch):
+    monkeypatch.setattr("azero.reports._time_a_game", lambda *_: seconds_a_game)
+    games, sims, seconds = azero.reports._fit_to_time([(None, "mcts")], 60, None, None, 1)
+    assert (games, sims) == chosen
+    assert (seconds > 60) == (games == 20)
+
+
 def test_a_seed_repeats_a_report_on_any_number_of_workers():
     game = Market(worths=(1, 2, 3, 4))
     first, second = (dataclasses.asdict(report(game, 20, workers=n)) for n in (1, 3))
