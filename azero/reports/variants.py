@@ -53,7 +53,7 @@ def parse_vary(texts: Iterable[str]) -> dict[str, list[str]]:
 
 def load_variants(game: Game[Any], vary: Mapping[str, Sequence[object]]) -> dict[str, Game[Any]]:
     """A game for each combination of the values, by a name such as `players=3`."""
-    if vary and not defaults_of(game.factory):
+    if vary and not defaults_of(game.defining_class):
         raise AzeroError(f"{game.spec} has no parameters that --vary can change")
     keys = [key.lower().replace("-", "_") for key in vary]
     combinations = list(itertools.islice(itertools.product(*vary.values()), MOST_VARIANTS + 1))
