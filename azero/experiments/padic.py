@@ -11,7 +11,7 @@ from pydantic import Field
 
 from azero.experiments.findings import Count, Findings, log_spaced, seeds
 from azero.optimize import Polydisc, Result, greedy_descent, minimize, variables
-from azero.optimize.ledger import Loss
+from azero.optimize.problem import Loss
 from azero.plots import Curve, Plot
 
 P = 2
@@ -58,7 +58,7 @@ def polydisc(
     """Search beside greedy descent, on a 2-adic square root of 17 and the roots of a cubic."""
     children = functools.partial(Polydisc.children, precision=precision, strict=True)
     methods: dict[str, Callable[..., Result[Any]]] = {
-        "search": functools.partial(minimize, simulations=simulations),
+        "search": functools.partial(minimize, simulations=simulations, local_search=False),
         "greedy descent": greedy_descent,
     }
     rows: list[list[str | float]] = []

@@ -1,9 +1,8 @@
-"""The baseline: no look ahead."""
+"""Greedy descent: the baseline, and the way that the optimiser finds its first answer."""
 
-import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
-from azero.optimize.ledger import Ledger, Loss, Result, S, Trail
+from azero.optimize.problem import Loss, Path, Problem, Result, S
 
 
 def greedy_descent(
@@ -16,16 +15,29 @@ def greedy_descent(
     seed: int = 0,
 ) -> Result[S]:
     """Go to the child with the least loss, at random among ties, until there is none."""
-    ledger, rng = Ledger(start, children, loss, evaluations), random.Random(seed)
-    above: Trail = None
-    states = [start]
-    while states and ledger.evaluations_left:
-        ranked = []
-        for state in states[: ledger.evaluations_left]:
-            ranked.append((each := ledger.loss(state), rng.random(), state))
-            if not (leaves_only and ledger.children(state)):
-                ledger.consider((state, above), each)
-        state = min(ranked, key=lambda rank: rank[:2])[2]
-        ledger.require_few(state, following := ledger.children(state))
-        above, states = (state, above), list(following)
-    return ledger.result()
+    problem = Problem(
+        start, children, loss, leaves_only=leaves_only, evaluations=evaluations, seed=seed
+    )
+    problem.caches_losses = False
+    problem.loss(problem.start)
+    for _ in descend(problem, problem.start):
+        pass
+    return problem.result()
+
+
+def descend(problem: Problem[S], path: Path) -> Iterator[tuple[Loss, Path]]:
+    """Each step of greedy descent from `path`, until a leaf or the last evaluation."""
+    while ranked := rank_children(problem, path):
+        yield ranked[0]
+        path = ranked[0][1]
+
+
+def rank_children(problem: Problem[S], path: Path) -> list[tuple[Loss, Path]]:
+    """The children that there are evaluations for, the least loss first and ties at random."""
+    children, ranked = problem.children(path), []
+    for index in range(len(children)):
+        if not problem.evaluations_left:
+            break
+        child = path.to(children, index)
+        ranked.append((problem.loss(child), child))
+    return sorted(ranked, key=lambda pair: (pair[0], problem.rng.random()))
