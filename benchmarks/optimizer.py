@@ -1,10 +1,10 @@
 """The optimiser beside restarted greedy descent at equal evaluations, and its own cost.
 
-    python benchmarks/optimizer.py [--instances 20] [PROBLEM ...]
+    python benchmarks/optimizer.py [--instances 5] [PROBLEM ...]
 
-The optimiser gets one start. Greedy descent gets a new random start for each descent. A distance is
-how far a loss lies above the best known one, which is the least that any method finds here, the
-optimiser with `LONG` evaluations included. The last three problems played no part in tuning.
+The optimiser gets one start, and its default options. Greedy descent gets a new random start for
+each descent. The table gives mean losses, and in how many instances the optimiser is better or
+worse. The last four problems played no part in tuning.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 from azero.optimize import Optimizer, greedy_descent, minimize
 
-BUDGETS, LONG = (1600, 10_000), 30_000
+BUDGETS = (1600, 8000)
 
 
 class Instance(NamedTuple):
@@ -140,8 +140,26 @@ def medians(rng: random.Random, towns: int = 50, depots: int = 8) -> Instance:
     return Instance(draw_start, add, travel, False, frozenset())
 
 
+def max_cut(rng: random.Random, size: int = 60) -> Instance:
+    """A state is an order of the vertices, the sides of the first few, and the weight cut."""
+    weights = [[0] * size for _ in range(size)]
+    for a, b in itertools.combinations(range(size), 2):
+        weights[a][b] = weights[b][a] = rng.choice((-1, 0, 0, 1))
+
+    def assign(state: Any) -> list[Any]:
+        order, sides, cut = state
+        if len(sides) == size:
+            return []
+        row, gains = weights[order[len(sides)]], [0, 0]
+        for vertex, side in zip(order, sides, strict=False):
+            gains[1 - side] += row[vertex]
+        return [(order, (*sides, side), cut + gains[side]) for side in (0, 1)]
+
+    return Instance(lambda: (tuple(rng.sample(range(size), size)), (), 0), assign, lambda s: -s[2])
+
+
 PROBLEMS: list[Callable[[random.Random], Instance]]
-PROBLEMS = [flow_shop, salesman, knapsack, assignment, job_shop, medians]
+PROBLEMS = [flow_shop, salesman, knapsack, assignment, job_shop, medians, max_cut]
 
 
 def restarted_greedy(problem: Instance, evaluations: int) -> float:
@@ -159,15 +177,10 @@ def restarted_greedy(problem: Instance, evaluations: int) -> float:
     return best
 
 
-def losses(problem: Instance, seed: int) -> dict[tuple[str, int], float]:
-    found = {}
-    for budget in (*BUDGETS, LONG):
-        options = {"leaves_only": problem.leaves_only, "evaluations": budget, "seed": seed}
-        start = problem.draw_start() if problem.start is None else problem.start
-        result = minimize(start, problem.children, problem.loss, **options)
-        found["optimiser", budget] = result.loss
-        found["greedy", budget] = restarted_greedy(problem, budget)
-    return found
+def optimised(problem: Instance, evaluations: int, seed: int) -> float:
+    start = problem.draw_start() if problem.start is None else problem.start
+    options = {"leaves_only": problem.leaves_only, "evaluations": evaluations, "seed": seed}
+    return float(minimize(start, problem.children, problem.loss, **options).loss)
 
 
 def microseconds(simulations: int, depth: int) -> float:
@@ -183,21 +196,21 @@ def microseconds(simulations: int, depth: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("problems", nargs="*")
-    parser.add_argument("--instances", type=int, default=20)
+    parser.add_argument("--instances", type=int, default=5)
     arguments = parser.parse_args()
-    print("problem    evaluations  optimiser   greedy  distances, ours and its  better/worse")
+    print("problem    evaluations  optimiser   greedy  better/worse")
     for make in PROBLEMS:
         if arguments.problems and make.__name__ not in arguments.problems:
             continue
-        runs = [losses(make(random.Random(1000 + n)), n) for n in range(arguments.instances)]
-        best = statistics.fmean(min(run.values()) for run in runs)
+        problems = [make(random.Random(1000 + n)) for n in range(arguments.instances)]
         for budget in BUDGETS:
-            pairs = [(run["optimiser", budget], run["greedy", budget]) for run in runs]
+            pairs = [
+                (optimised(problem, budget, seed), restarted_greedy(problem, budget))
+                for seed, problem in enumerate(problems)
+            ]
             ours, greedy = map(statistics.fmean, zip(*pairs, strict=True))
             tally = f"{sum(a < b - 1e-6 for a, b in pairs)}/{sum(a > b + 1e-6 for a, b in pairs)}"
-            distances = "".join(f"{(each - best) / abs(best):12.2%}" for each in (ours, greedy))
-            row = f"{make.__name__:11}{budget:11,}{ours:11.1f}{greedy:9.1f}"
-            print(f"{row} {distances}{tally:>14}", flush=True)
+            print(f"{make.__name__:11}{budget:11,}{ours:11.1f}{greedy:9.1f}{tally:>14}", flush=True)
     if not arguments.problems:
         print("\nsimulations a step   depth  µs a simulation")
         for simulations, depth in ((100, 100), (100, 10_000), (10_000, 100), (500_000, 100)):
