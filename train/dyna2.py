@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from azero.baselines.dyna2 import MEMORY, Practice, TDSearch
+from azero.baselines.dyna2 import MEMORY, LongTermLearner, TDSearch
 from azero.baselines.patterns import Sarsa
 from azero.game.contract import CHANCE
 from azero.game.position import Position
@@ -24,10 +24,10 @@ SAMPLE_GAMES, SAMPLE_MOVES = 4, 250
 
 class Dyna2Trainer:
     def __init__(self, run: Run, saved: Mapping[str, Array] | None, cores: int) -> None:
-        self._run, self._practice = run, Practice(run.game)
+        self._run, self._learner = run, LongTermLearner(run.game)
         self.hardware, self.match_threads = f"1 core of {platform.machine()}", cores
         if saved is not None:
-            self._practice.long_term[:] = saved[MEMORY]
+            self._learner.long_term[:] = saved[MEMORY]
 
     def train(self) -> None:
         """Run iterations until the budget is spent."""
@@ -38,7 +38,7 @@ class Dyna2Trainer:
     def _play_and_learn(self) -> dict[str, float]:
         run, recipe, started = self._run, self._run.recipe.dyna2, time.perf_counter()
         alpha, seconds = recipe.alpha * rate_factor(run.progress(0.5)), run.selfplay_seconds()
-        games, positions, loss = self._practice.play(
+        games, positions, loss = self._learner.play(
             Sarsa(alpha, recipe.trace, recipe.epsilon, run.game.max_moves),
             Budget(recipe.games, max(seconds, 0.001) if seconds < math.inf else None),
             derive_seed(run.recipe.seed, "practice", run.spent.iterations),
@@ -53,7 +53,7 @@ class Dyna2Trainer:
         }
 
     def agent(self, simulations: int) -> TDSearch:
-        return TDSearch(self._run.game, self._practice.long_term, sims=simulations)
+        return TDSearch(self._run.game, self._learner.long_term, sims=simulations)
 
     def sample_games(self) -> Iterator[list[int]]:
         agent, rng = self.agent(1), random.Random(self._run.spent.iterations)
@@ -70,4 +70,4 @@ class Dyna2Trainer:
         return Checkpoint(Header(agent="dyna2", **header), self.state()[0], None)
 
     def state(self) -> tuple[dict[str, Array], list[int]]:
-        return {MEMORY: self._practice.long_term}, []
+        return {MEMORY: self._learner.long_term}, []

@@ -18,6 +18,7 @@ from azero.search.settings import Budget
 OPENINGS = 256
 """`RandomOpening` plays at random until a game could have begun in this many ways."""
 LONGEST_OPENING = 64
+"""It stops after this many plies in any case."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Analysis:
     seconds: float = 0.0
     proven: bool = False
     line: tuple[str, ...] = ()
-    """The play that the search expects, starting with `best`."""
+    """The principal variation: the moves that the search expects, starting with `best`."""
     outcome: tuple[float, ...] | None = None
     """Each seat's final value, if the game is over."""
 
@@ -103,7 +104,7 @@ class Agent(ABC):
 
     @property
     def has_opinions(self) -> bool:
-        """Whether its analyses hold estimated values, and not just 0."""
+        """Whether its analyses estimate values. Those of an agent with only `choose` say 0."""
         return type(self).analyze is not Agent.analyze
 
     def seated(self, boards: int) -> "Agent":

@@ -80,7 +80,7 @@ def _fits(path: Path, game: Game[Any]) -> bool:
 
 
 def require_seating(game: Game[Any], agent: str | None, level: str | None, seat: int) -> None:
-    """Refuse options of `azero play` that make no game."""
+    """Refuse options of `azero play` that conflict, or that name a seat which does not exist."""
     if agent and level:
         raise AzeroError("give --agent or --level, not both")
     if not 0 <= seat <= game.seats:

@@ -42,7 +42,8 @@ from azero.specs import checked
 
 MATCH_BYTES = 128 * 2**20
 """An agent plays as many games at once as their trees fit in this."""
-LONGEST_LINE = 20
+MAX_VARIATION = 20
+"""The most moves of the principal variation that an analysis reports."""
 ROOT_NOISE = 0.25
 """The root noise of an agent that must not repeat itself."""
 FEW_SIMULATIONS = 10
@@ -72,7 +73,7 @@ class SearchAgent(BudgetedAgent):
         self.temperature, self.random_moves = temperature, random_moves
         self.evaluator, self.settings = evaluator, settings
         self._nodes, self._cache, self._trees = nodes, cache, 1
-        # A time limit allows so many simulations that this is 1, and each move gets a whole core.
+        # Under a time limit no tree is known to fit, so the agent plays one game at a time.
         affordable = MATCH_BYTES // (node_bytes(game) * (2 * budget.simulations + 16))
         self.boards = max(1, min(Agent.boards, affordable))
 
@@ -177,10 +178,9 @@ class SearchAgent(BudgetedAgent):
             best = self._move(turn, best)
             root, name = Node(arrays, position), position.name(best)
             moves = tuple(_report(position, branch) for branch in arrays.branches())
-            line = tuple(
-                node.move for node in islice(principal_variation(root, best), LONGEST_LINE)
-            )
-            yield Analysis(name, value, moves, simulations, seconds, root.proven, line or (name,))
+            nodes = islice(principal_variation(root, best), MAX_VARIATION)
+            variation = tuple(node.move for node in nodes) or (name,)
+            yield Analysis(name, value, moves, simulations, seconds, root.proven, variation)
 
     def _spend_budget(self, turn: Turn, interval: float) -> Iterator[int]:
         """Spend the budget. Yields the simulations so far after each `interval`, and at the end."""

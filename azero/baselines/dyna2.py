@@ -35,13 +35,13 @@ Horizon = Annotated[int, Field(ge=1, le=MAX_MOVES)]
 SEARCH = Sarsa(alpha=0.2, trace=0.5, epsilon=0.1, horizon=8)
 SELFPLAY = Sarsa(alpha=0.1, trace=0.5, epsilon=0.1, horizon=MAX_MOVES)
 BRIEF_TRAINING = 10**8
-"""Without a trained long-term memory, one is learned from about this many features seen."""
+"""Without a trained long-term memory, one is learned until about so many features are read."""
 MEMORY = "patterns"
 """The name of the long-term memory among a checkpoint's weights."""
 
 
 class TDSearch(Planner):
-    """Learns a linear value function from games imagined from the position, and follows it."""
+    """Learns a linear value function from games simulated from the position, and follows it."""
 
     boards = 1  # the short-term memory belongs to one game
     working_memory = ("_store", "memories", "_last")
@@ -74,7 +74,7 @@ class TDSearch(Planner):
     def plan(self, position: Position, seed: int) -> Plan:
         memories, states, width = self.memories, self._store.states, len(position.legal)
         if not any(before is self._last for before, _ in position.retrace()):
-            memories.learned[:] = 0  # another game
+            memories.learned[:] = 0  # this is a new game, so the short-term memory is cleared
         self._last = position
         self._store.put(START, HISTORY, position)
         memories.stream[0], memories.visits[:] = seed, 0
@@ -103,11 +103,8 @@ def dyna2(
     """TD search on top of a long-term memory, from azero train GAME --agent dyna2."""
     if path := user_path(checkpoint) if checkpoint else find_checkpoint(game, "dyna2"):
         long_term = Checkpoint.load(path, game, "dyna2").weights.get(MEMORY)
-        expected = empty_memory(game)
-        if long_term is None or (long_term.shape, long_term.dtype) != (
-            expected.shape,
-            expected.dtype,
-        ):
+        empty = empty_memory(game)
+        if long_term is None or (long_term.shape, long_term.dtype) != (empty.shape, empty.dtype):
             raise AzeroError(f"{path} is a damaged checkpoint")
     else:
         long_term = _train_briefly(game)
@@ -123,8 +120,8 @@ def dyna2(
     )
 
 
-class Practice:
-    """Real games against itself, from which the long-term memory learns."""
+class LongTermLearner:
+    """Learns the long-term memory by Sarsa(lambda) on whole games of self-play."""
 
     def __init__(self, game: Game[Any]) -> None:
         self.long_term = empty_memory(game)
@@ -136,15 +133,15 @@ class Practice:
 
     def play(self, sarsa: Sarsa, budget: Budget, seed: int) -> tuple[int, int, float]:
         """The games played, the positions in them, and the mean squared error of their values."""
-        self._memories.stream[0], tallies = seed, [(0, 0.0)]
+        self._memories.stream[0], totals = seed, [(0, 0.0)]
         games = budget.spend(
-            lambda n: tallies.append(
+            lambda n: totals.append(
                 learn_episodes(self._memories, self._store.states, sarsa, 0, n)
             ),
             self._pace,
         )
-        positions = sum(steps for steps, _ in tallies)
-        return games, positions, sum(loss for _, loss in tallies) / max(positions, 1)
+        positions = sum(steps for steps, _ in totals)
+        return games, positions, sum(loss for _, loss in totals) / max(positions, 1)
 
 
 def _train_briefly(game: Game[Any]) -> Array:
@@ -153,8 +150,8 @@ def _train_briefly(game: Game[Any]) -> Array:
         "For a better one, run azero train with --agent dyna2.",
         game.spec,
     )
-    practice, seen, width = Practice(game), 0, len(Position(game).legal)
-    cost = width * max(practice.features, 100) * (1 if isinstance(game, CompiledGame) else 30)
+    learner, seen, width = LongTermLearner(game), 0, len(Position(game).legal)
+    cost = width * max(learner.features, 100) * (1 if isinstance(game, CompiledGame) else 30)
     while seen < BRIEF_TRAINING:
-        seen += cost * (1 + practice.play(SELFPLAY, Budget(4), seed=seen)[1])
-    return practice.long_term
+        seen += cost * (1 + learner.play(SELFPLAY, Budget(4), seed=seen)[1])
+    return learner.long_term

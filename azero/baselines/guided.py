@@ -33,6 +33,8 @@ class Rollouts(NamedTuple):
 
 
 class GuidedRollouts(Planner):
+    """Takes the legal actions in turn, and values each by the mean outcome of its rollouts."""
+
     working_memory = ("_store", "_work")
 
     def __init__(self, game: Game[Any], budget: Budget, evaluator: Evaluator) -> None:
@@ -54,10 +56,8 @@ class GuidedRollouts(Planner):
     def plan(self, position: Position, seed: int) -> Plan:
         budget, width, started = self.budget, len(position.legal), time.perf_counter()
         self._work.totals[:], self._work.stream[0] = 0, seed
-        done, count = (
-            0,
-            min(budget.simulations, BATCH if budget.seconds is None else FIRST_TIMED_BATCH),
-        )
+        done = 0
+        count = min(budget.simulations, BATCH if budget.seconds is None else FIRST_TIMED_BATCH)
         while count > 0:
             self._play_out(position, np.arange(done, done + count) % width)
             done += count

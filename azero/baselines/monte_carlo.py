@@ -27,7 +27,7 @@ from azero.search.settings import (
 )
 
 FASTEST_RATE = 3_000_000
-"""Episodes a second, for sizing the table of an agent with a time limit."""
+"""An upper bound on episodes a second. It sizes the table of an agent with a time limit."""
 
 
 class TableAgent(Planner):
@@ -75,7 +75,7 @@ class TableAgent(Planner):
             table.entries[:], table.pairs[:] = 0, 0
             table.used["entries"] = table.used["pairs"] = 0
         if not table.entries[place := run(0)]["width"]:
-            run(1)  # this episode only gives the start its row
+            run(1)  # this episode only adds the start to the table
         episodes = budget.spend(run, self.pace)
         _, first, width = table.entries[place].tolist()
         pairs = table.pairs[first : first + width]

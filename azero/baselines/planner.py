@@ -22,12 +22,15 @@ class Plan(NamedTuple):
 
 
 class Planner(BudgetedAgent):
+    """Gives `choose` and `analyze` to a baseline that defines `prepare` and `plan`."""
+
     @abstractmethod
     def prepare(self) -> None:
         """Make the arrays that this copy works in, and compile its kernels."""
 
     @abstractmethod
-    def plan(self, position: Position, seed: int) -> Plan: ...
+    def plan(self, position: Position, seed: int) -> Plan:
+        """Spend the budget on one position."""
 
     @property
     def is_deterministic(self) -> bool:

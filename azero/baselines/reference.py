@@ -50,7 +50,7 @@ class GameModel(Model):
     def key(self, state: Position) -> Hashable:
         return self._game.key(state.state), state.legal
 
-    def worth(self, state: Position, total: Any) -> float:
+    def own_return(self, state: Position, total: Any) -> float:
         return float(np.broadcast_to(total, self._game.seats)[state.seat])
 
     def rollout(self, state: Position, gamma: float, horizon: int, rng: Randomness) -> Any:

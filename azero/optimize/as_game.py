@@ -49,7 +49,7 @@ class ProblemGame(Game[Evaluated]):
     def __post_init__(self) -> None:
         self._numbers: Any = np.arange(MAX_ACTIONS, dtype=np.int32)
         self._first = self._lowest = self._highest = math.nan
-        """These three are of the finite losses."""
+        """The first, lowest and highest of the finite losses so far."""
         self._start_loss = self.problem.loss(self.problem.start)
         self.restart()
 

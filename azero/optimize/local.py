@@ -20,14 +20,14 @@ Proposal: TypeAlias = tuple[Loss, Path] | None
 Choice: TypeAlias = tuple[Hashable, int]
 """A child's label, and its index for where no child has that label."""
 
-HEAT = 0.35
-"""temperature = HEAT * (share of the budget left) * (first decile of the latest rises in loss)"""
+TEMPERATURE = 0.35
+"""temperature = this * (share of the budget left) * (first decile of the latest rises in loss)"""
 ROUNDS = 4
 """Annealing begins each of so many equal parts of its budget from the best path."""
 NEAR_SHARE, NEAR = 0.25, 3
 """This share of the edits join two places, or two children, that are at most NEAR apart."""
 MEMORY = 2000
-"""An operator's record fades by the factor 1 / e over this much cost."""
+"""An operator's counts of improvements and cost decay by exp(-cost spent / this)."""
 STATES_PER_COST, STATES_PER_CALL = 500, 25
 """cost = evaluations + (children listed + STATES_PER_CALL * calls) / STATES_PER_COST. So an
 operator that is slow and useless cannot take all the time."""
@@ -41,7 +41,7 @@ LONGEST_OPEN_EDIT = 50
 
 @dataclass
 class Operator:
-    """A way to propose a path, and its record."""
+    """A way to propose a path. The one with the most improvements for its cost is used next."""
 
     propose: Callable[[], Proposal]
     improvements: float = 0.0
@@ -56,7 +56,7 @@ class LocalSearch:
         self._states_listed = 0
         self._rises: deque[Loss] = deque(maxlen=100)
         self._depth, self._greedy_cost = self._probe()
-        """Of one random leaf, or 0 if the tree seems endless; and the children on the way there."""
+        """The depth of a random leaf (0 in an endless tree), and the cost of a greedy descent."""
         self._move_to(problem.loss(problem.start), problem.start)
 
     def find_first_path(self) -> None:
@@ -101,12 +101,12 @@ class LocalSearch:
             return False
         self._rises.append(rise := loss - self._loss)
         decile = sorted(self._rises)[len(self._rises) // 10]
-        return bool(rise / decile < HEAT * (1 - progress) * self._rng.expovariate(1))
+        return bool(rise / decile < TEMPERATURE * (1 - progress) * self._rng.expovariate(1))
 
     def _record(self, operator: Operator, cost: float, has_improved: bool) -> None:
-        fading = math.exp(-cost / MEMORY)
+        decay = math.exp(-cost / MEMORY)
         for each in self._operators:
-            each.improvements, each.cost = each.improvements * fading, each.cost * fading
+            each.improvements, each.cost = each.improvements * decay, each.cost * decay
         operator.improvements += has_improved
         operator.cost += cost
 
@@ -216,8 +216,8 @@ class LocalSearch:
         return best
 
     def _choices(self) -> list[Choice]:
-        """Those of `_steps`. After the last real choice come the ones that it left over, since in
-        an ordering the last item is never chosen."""
+        """The choices along `_steps`. The alternatives to the last unforced choice are inserted
+        after it, since the last item of an ordering is often implied and never chosen."""
         if self._made is None:
             for place, step in enumerate(self._steps[1:]):
                 if step.label is None and (labels := self._labels_at(place)):

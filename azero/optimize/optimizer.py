@@ -37,7 +37,7 @@ class Optimizer(Generic[S]):
         exploration: The constant of UCB1.
         max_children: Of a state with more, only a random sample of this many is searched.
         transform: From loss to value: `sigmoid`, `tanh`, `negation` or your own function. By
-            default, the loss is measured against its range in the tree, so its scale is no matter.
+            default, the loss is measured against its range in the tree, so its scale has no effect.
         step_by: Go to the child with the most `visits`, the one above the node with the best mean
             `value`, or the one above the least `loss`.
         reuse: Keep the subtree of each step.
@@ -176,7 +176,7 @@ class Optimizer(Generic[S]):
             self._game.begin_at(self._position.state)
 
     def _choose(self, arrays: TreeArrays) -> int:
-        """A solved child has nothing more to give, so the way leads to an open one."""
+        """The action to step along, by `step_by`. A solved child has no state left to find."""
         evaluated = self._position.state.evaluated
         branches = [branch for branch in arrays.branches() if not branch.proven]
         if not (tried := [branch for branch in branches if branch.node != NONE]):

@@ -15,7 +15,7 @@ class Moves(Sequence[Position]):
 
     def __init__(self, position: Position) -> None:
         if position.seat == CHANCE:
-            raise AzeroError("chance moves here, so no line of play is sure; use the agent mcts")
+            raise AzeroError("chance moves here, which the optimiser cannot plan for; use mcts")
         self._position, self.actions = position, position.legal
 
     def __len__(self) -> int:

@@ -1,4 +1,4 @@
-"""Dyna: learn a model from real steps, and learn values from both real and imagined ones."""
+"""Dyna: learn a model from real steps, and learn values from both real and simulated ones."""
 
 import heapq
 import itertools
@@ -42,11 +42,11 @@ def dyna_q(
     max_steps: int = MAX_STEPS,
     seed: int = 0,
 ) -> Learned:
-    """Q-learning, with `planning` imagined steps after each real one.
+    """Q-learning, with `planning` simulated steps after each real one.
 
     Args:
-        kappa: Above 0 this is Dyna-Q+. Imagined rewards gain kappa times the root of the time
-            since the action was really tried, and an untried action is imagined to do nothing.
+        kappa: Above 0 this is Dyna-Q+. A simulated reward is R + kappa * sqrt(steps since the
+            action was really tried), and an untried action is assumed to do nothing.
         memory: As in `TableModel`.
         steps, until: Stop early, after so many steps or once this holds between episodes.
     """

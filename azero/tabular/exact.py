@@ -7,7 +7,7 @@ from azero.tabular.model import Step, TableModel
 from azero.tabular.values import ActionValues
 from azero.tabular.world import Policy, require_rates
 
-MOST_SWEEPS = 20_000
+MAX_SWEEPS = 20_000
 
 
 def value_iteration(
@@ -26,7 +26,7 @@ def value_iteration(
             return q.greedy_target(step, gamma)
         return float(step.reward + gamma * q[step.next_state, policy(step.next_state)])
 
-    for _ in range(MOST_SWEEPS):
+    for _ in range(MAX_SWEEPS):
         change = 0.0
         for pair, results in chances.items():
             value = sum(chance * target(step) for chance, step in results)
@@ -35,6 +35,6 @@ def value_iteration(
         if change <= tolerance:
             return q
     raise AzeroError(
-        f"the values still change after {MOST_SWEEPS:,} sweeps, so rewards may go on for ever; "
+        f"the values still change after {MAX_SWEEPS:,} sweeps, so rewards may go on for ever; "
         "use a lower gamma"
     )

@@ -9,7 +9,7 @@ from azero.errors import AzeroError, require_range
 
 MOVES = ((-1, 0), (0, 1), (1, 0), (0, -1))
 START, GOAL, WALL, FREE = "SG#."
-MOST_CELLS = 250_000
+MAX_CELLS = 250_000
 
 
 class Maze(gymnasium.Env[int, int]):
@@ -91,7 +91,7 @@ def _read(layout: str, scale: int) -> list[str]:
     if uneven := next((n for n, row in enumerate(rows, 1) if len(row) != len(rows[0])), None):
         raise AzeroError(f"row {uneven} of the maze is not as long as the first; a free cell is .")
     require_range("scale", scale, 1, 1000)
-    require_range("the number of cells in a maze", len(cells) * scale**2, 1, MOST_CELLS)
+    require_range("the number of cells in a maze", len(cells) * scale**2, 1, MAX_CELLS)
     scaled = "\n".join("".join(c * scale for c in row) for row in rows for _ in range(scale))
     before, start, after = scaled.partition(START)
     return (before + start + after.replace(START, FREE)).splitlines()

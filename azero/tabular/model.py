@@ -27,19 +27,19 @@ class Model(ABC):
 
     @abstractmethod
     def actions(self, state: State) -> Sequence[Action]:
-        """The actions that the model can answer for. None means that it knows no way on."""
+        """The actions whose results the model knows. If there are none, an episode ends here."""
 
     @abstractmethod
     def sample(self, state: State, action: Action, rng: Randomness) -> Step:
-        """One of the things that may happen."""
+        """Draw a reward and a next state."""
 
     def key(self, state: State) -> Hashable:
         """What stands for a state in a table."""
         key: Hashable = state
         return key
 
-    def worth(self, state: State, total: Any) -> float:
-        """A return, for whoever acts in `state`. In a game, it has a part for each seat."""
+    def own_return(self, state: State, total: Any) -> float:
+        """The return of whoever acts in `state`. In a game, `total` has one for each seat."""
         return float(total)
 
     def rollout(self, state: State, gamma: float, horizon: int, rng: Randomness) -> Any:

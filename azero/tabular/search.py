@@ -1,4 +1,4 @@
-"""Simulation-based search: the learning methods again, on episodes imagined from one state.
+"""Simulation-based search: the learning methods again, on episodes simulated from one state.
 
 Each function gives action values, of which `best(state)` is the action to take.
 """
@@ -15,7 +15,7 @@ from azero.tabular.values import ActionValues
 from azero.tabular.world import require_rates
 
 HORIZON = 1000
-"""The most steps in an imagined episode."""
+"""The most steps in a simulated episode."""
 
 
 def flat_rollouts(
@@ -34,7 +34,7 @@ def flat_rollouts(
     for number in range(simulations if actions else 0):
         step = model.sample(state, actions[number % len(actions)], rng)
         tail = 0.0 if step.terminated else model.rollout(step.next_state, gamma, horizon - 1, rng)
-        q.update(state, step.action, model.worth(state, step.reward + gamma * tail), None)
+        q.update(state, step.action, model.own_return(state, step.reward + gamma * tail), None)
     return q
 
 
@@ -68,15 +68,15 @@ class MonteCarloSearch:
         self._by_path, self._grows_one = key == "path", grow == "one"
         self._first_visit, self._gamma, self._horizon = first_visit, gamma, horizon
         if self._grows_one:
-            self.simulate()  # it only gives the start its row
+            self.simulate()  # the first simulation only adds the start to the table
 
     def simulate(self) -> None:
-        episode, keys, tail = self._imagine()
+        episode, keys, tail = self._sample_episode()
         pairs = [(key, step.action) for key, step in zip(keys, episode, strict=True)]
         for time, total in returns(episode, pairs, tail, self._gamma, self._first_visit):
-            self.q.update(*pairs[time], self._model.worth(episode[time].state, total), None)
+            self.q.update(*pairs[time], self._model.own_return(episode[time].state, total), None)
 
-    def _imagine(self) -> tuple[list[Step], list[Hashable], Any]:
+    def _sample_episode(self) -> tuple[list[Step], list[Hashable], Any]:
         """The steps that the table chose, their keys, and the return of the rollout after them."""
         model, rng, state = self._model, self._rng, self._start
         episode: list[Step] = []
@@ -123,8 +123,14 @@ def td_search(
     horizon: int = HORIZON,
     seed: int = 0,
 ) -> ActionValues:
-    """Sarsa on imagined episodes."""
-    imagined = Simulation(model, [state])
+    """Sarsa on simulated episodes."""
+    simulation = Simulation(model, [state])
     return sarsa(
-        imagined, simulations, select=select, gamma=gamma, alpha=alpha, max_steps=horizon, seed=seed
+        simulation,
+        simulations,
+        select=select,
+        gamma=gamma,
+        alpha=alpha,
+        max_steps=horizon,
+        seed=seed,
     ).q

@@ -15,7 +15,7 @@ def sarsa(
     max_steps: int = MAX_STEPS,
     seed: int = 0,
 ) -> Learned:
-    """On-policy: the next value is that of the action which is really taken next."""
+    """On-policy: Q(S, A) += alpha * (R + gamma * Q(S', A') - Q(S, A))."""
     require_rates(gamma, alpha)
     world = World(env, seed, max_steps)
     q, rng = world.learned.q, world.rng
@@ -40,7 +40,10 @@ def q_learning(
     max_steps: int = MAX_STEPS,
     seed: int = 0,
 ) -> Learned:
-    """Off-policy: the next value is that of the best action. It is Dyna-Q without planning."""
+    """Off-policy: Q(S, A) += alpha * (R + gamma * max Q(S', a) - Q(S, A)).
+
+    It is Dyna-Q without planning.
+    """
     return dyna_q(
         env,
         episodes,

@@ -59,7 +59,7 @@ class ActionValues:
         return float(step.reward + gamma * future)
 
     def update(self, state: State, action: Action, target: float, alpha: float | None) -> None:
-        """Move a value by `alpha` of the way to `target`. None keeps the targets' mean."""
+        """Q += alpha * (target - Q). With None, alpha is 1 / visits, so Q is the targets' mean."""
         actions, values, visits = self.row(state)
         index = actions.index(action)
         visits[index] += 1

@@ -39,7 +39,9 @@ class World:
     def __init__(self, env: Environment, seed: int, max_steps: int) -> None:
         require_range("max_steps", max_steps, 1, math.inf)
         self.rng = random.Random(seed)
-        self._source = _Imagined(env, self.rng) if isinstance(env, Simulation) else _Real(env, seed)
+        self._source = (
+            _Simulated(env, self.rng) if isinstance(env, Simulation) else _Real(env, seed)
+        )
         self.actions = self._source.actions
         self.learned = Learned(ActionValues(self.actions))
         self.time = 0
@@ -145,7 +147,7 @@ class _Real:
         return Step(state, action, float(reward), _as_key(observation), bool(terminated)), truncated
 
 
-class _Imagined:
+class _Simulated:
     def __init__(self, simulation: Simulation, rng: random.Random) -> None:
         self._model, self._starts, self._rng = simulation.model, simulation.starts, rng
         self.actions = self._model.actions

@@ -222,7 +222,7 @@ def test_the_printed_tree():
     ]
 
 
-def test_a_games_tree_is_a_copy_whose_best_node_ends_the_line(tictactoe):
+def test_a_games_tree_is_a_copy_whose_best_node_ends_the_principal_variation(tictactoe):
     agent, position = azero.load_agent("mcts:sims=5000", tictactoe), azero.Position(tictactoe)
     analysis = agent.analyze(position := position.after("a1 b1"), seed=0)
     tree = agent.tree()
