@@ -7,6 +7,8 @@ from azero.errors import AzeroError
 from azero.game.check import require_sound
 from azero.game.contract import BEST, CHANCE, Game
 from azero.game.position import Position
+from azero.game.registry import load_game
+from azero.game.rules.state import State
 from azero.optimize.problem import Loss, Path, Problem
 
 
@@ -35,9 +37,9 @@ class Puzzle(Problem[Position]):
     def __init__(
         self, start: Any, loss: Callable[[Position], Loss] | None = None, **options: Any
     ) -> None:
-        if not isinstance(start, Position | Game | str | type):
+        if not isinstance(start, Position | Game | State | str):
             raise AzeroError("give a start, its children and a loss; or else a game for one seat")
-        start = start if isinstance(start, Position) else Position(start)
+        start = start if isinstance(start, Position) else Position(load_game(start))
         if (game := start.game).seats != 1:
             raise AzeroError(f"{game.spec} has {game.seats} seats; the optimiser plays only one")
         require_sound(game)

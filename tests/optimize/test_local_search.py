@@ -10,7 +10,7 @@ import pytest
 import toys
 
 import azero
-from azero.game import OVER
+from azero.game import OVER, State
 from azero.optimize import Optimizer, greedy_descent, minimize
 from azero.optimize.labels import Labeller
 from azero.optimize.problem import Problem
@@ -158,7 +158,7 @@ def test_a_choice_has_one_label_however_states_are_written(form):
     problem = Problem(state_of([]), children, len, leaves_only=True, evaluations=None)
     labels_of, first = Labeller(problem), problem.children(problem.start)
     labels = list(labels_of(problem.start, first))
-    for city in range(5):
+    for city in (2, 0, 1, 3, 4):  # after city 0, a sorted tuple looks just like one in any order
         path = problem.start.to(first, city)
         assert list(labels_of(path, problem.children(path))) == labels[:city] + labels[city + 1 :]
 
@@ -211,6 +211,26 @@ def test_a_game_of_points_is_played_for_points_from_any_position():
     )
     result = minimize(start)
     assert (result.loss, result.proven, result.state.moves[:2]) == (-best, True, ["0", "1"])
+
+
+class Coins(State):
+    """Take the first or the last coin. Each is worth its value times the number of the turn."""
+
+    seats = 1
+
+    def __init__(self):
+        self.coins, self.points = [4, 1, 9, 2, 7], 0
+
+    def moves(self):
+        return ["first", "last"] if self.coins else []
+
+    def play(self, move):
+        self.points += (6 - len(self.coins)) * self.coins.pop(0 if move == "first" else -1)
+
+
+def test_a_puzzle_may_be_written_as_rules_only():
+    result = minimize(Coins())
+    assert (-result.loss, result.proven) == (4 * 1 + 1 * 2 + 7 * 3 + 2 * 4 + 9 * 5, True)
 
 
 def test_a_puzzle_takes_a_loss_of_your_own():
