@@ -32,7 +32,7 @@ class OutOfRange(AzeroError):
 
 
 RESIGNED = "resigned"
-"""The reason of a `Forfeit` that is no fault."""
+"""The reason of a `Forfeit` by an agent that gave up, as opposed to one that failed."""
 
 
 class Forfeit(AzeroError):

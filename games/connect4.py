@@ -24,7 +24,7 @@ from azero.game import (
 )
 
 MINE, THEIRS, MOVER = range(3)  # the state: the mover's discs, the other seat's, the mover
-# The parameters: two sizes; three sets of cells; and from the last on, the bit of each cell.
+# The parameters: two sizes, three sets of cells, and from BITS on, the bit of each cell.
 WIDTH, STRIDE, BOTTOM, BOARD, ODD_ROWS, BITS = range(6)
 PLANES = 10
 
@@ -55,13 +55,15 @@ def open_lines(discs: int, usable: int, stride: int) -> tuple[int, int]:
     for step in (1, stride - 1, stride, stride + 1):
         pairs, some, both = usable & usable >> step, discs | discs >> step, discs & discs >> step
         starts = pairs & pairs >> 2 * step
-        cells |= along(starts, step)
-        promising |= along(starts & (some & some >> 2 * step | both | both >> 2 * step), step)
+        cells |= cells_of_lines(starts, step)
+        promising |= cells_of_lines(
+            starts & (some & some >> 2 * step | both | both >> 2 * step), step
+        )
     return cells, promising
 
 
 @compiled
-def along(starts: int, step: int) -> int:
+def cells_of_lines(starts: int, step: int) -> int:
     pairs = starts | starts << step
     return pairs | pairs << 2 * step
 
@@ -114,9 +116,15 @@ def outcome(state: Array, params: Array, values: Array) -> None:
 
 @compiled
 def observe(state: Array, params: Array, planes: Array) -> None:
-    """Each side's discs; the empty cells that would win for each; the playable cells; the rows that
-    fall to the mover if columns are filled in turn; then for each side, the cells in lines that it
-    can still complete, and the empty ones in such lines where it has two discs."""
+    """The planes, with the mover's first where each side has one:
+
+    0, 1: the discs
+    2, 3: the empty cells that would make four
+    4:    the playable cells
+    5:    the rows that the mover gets if each column is filled in turn
+    6, 8: the cells in lines that the side can still complete
+    7, 9: the empty cells of those lines in which it has two discs or more
+    """
     mine, theirs, stride, board = state[MINE], state[THEIRS], params[STRIDE], params[BOARD]
     empty = ~(mine | theirs)
     my_lines, my_twos = open_lines(mine, board & ~theirs, stride)

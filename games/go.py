@@ -24,17 +24,16 @@ from azero.game import (
     scratch,
 )
 
-# The state: the points of the board, row by row, with an edge all around; the same again, to show
-# where a stone has ever been captured; and last, these numbers.
+# The state has three parts: the points of the board, row by row, with an edge all around; a flag
+# for each point, set if a stone has ever been captured there; and these four numbers.
 MOVER, PASSES, KO_ROW, KO_COLUMN = range(-4, 0)
 FREE, BLACK, WHITE, EDGE, SEEN = range(5)  # a point; a seat's colour is its number plus 1
 SIZE, STRIDE, POINTS, HALF_KOMI = range(4)  # the parameters
 NO_KO = 0  # a point on the edge
 LARGEST = 19
-ROOM = (LARGEST + 2) ** 2
-ALL = ROOM
+MOST_POINTS = (LARGEST + 2) ** 2
 PLANES = 12
-POINT_KEYS = np.random.default_rng(0).integers(-(2**63), 2**63, ROOM)
+POINT_KEYS = np.random.default_rng(0).integers(-(2**63), 2**63, MOST_POINTS)
 
 
 @compiled
@@ -49,7 +48,7 @@ def neighbours(point: int, stride: int) -> tuple[np.uint64, ...]:
 
 
 @compiled
-def trace(state: Array, stride: int, start: int, enough: int, chain: Array) -> tuple[int, int]:
+def walk_chain(state: Array, stride: int, start: int, enough: int, chain: Array) -> tuple[int, int]:
     """List the points of the chain at `start`, until it has `enough` liberties.
 
     Returns how many of each were found. The chain may be one of free points.
@@ -63,11 +62,11 @@ def trace(state: Array, stride: int, start: int, enough: int, chain: Array) -> t
                 length += 1
             elif state[point] == FREE:
                 liberties += 1
-                chain[ROOM - liberties], state[point] = point, SEEN
+                chain[MOST_POINTS - liberties], state[point] = point, SEEN
         done += 1
     for index in range(length):
         state[chain[index]] = colour
-    for index in range(ROOM - liberties, ROOM):
+    for index in range(MOST_POINTS - liberties, MOST_POINTS):
         state[chain[index]] = FREE
     return length, liberties
 
@@ -86,7 +85,7 @@ def is_suicide(state: Array, stride: int, point: int, colour: int, chain: Array)
         return False
     for other in neighbours(point, stride):
         if state[other] != EDGE:
-            has_spare_liberty = trace(state, stride, int(np.int64(other)), 2, chain)[1] >= 2
+            has_spare_liberty = walk_chain(state, stride, int(np.int64(other)), 2, chain)[1] >= 2
             if has_spare_liberty == (state[other] == colour):
                 return False  # it joins a chain that lives, or captures one that does not
     return True
@@ -104,7 +103,7 @@ def place(
     for other in neighbours(point, stride):
         stone = int(np.int64(other))
         if state[other] == BLACK + WHITE - colour and not has_free_neighbour(state, stride, stone):
-            length, liberties = trace(state, stride, stone, 1, chain)
+            length, liberties = walk_chain(state, stride, stone, 1, chain)
             for index in range(0 if liberties else length):
                 state[chain[index]], freed[captured] = FREE, chain[index]
                 captured += 1
@@ -130,13 +129,13 @@ def is_eye(state: Array, stride: int, point: int, colour: int) -> bool:
 def find_areas(state: Array, params: Array, areas: Array) -> int:
     """Mark Black's stones and the free points that touch only them with 1, and White's with -1.
     Returns the sum."""
-    chain, lead = scratch(ROOM), 0
+    chain, lead = scratch(MOST_POINTS), 0
     areas[: params[POINTS]] = SEEN
     for point in range(params[POINTS]):
         if state[point] != FREE:
             areas[point] = (state[point] == BLACK) - (state[point] == WHITE)
         elif areas[point] == SEEN:
-            length, touched = trace(state, params[STRIDE], point, ALL, chain)[0], 0
+            length, touched = walk_chain(state, params[STRIDE], point, MOST_POINTS, chain)[0], 0
             for index in range(length):
                 for other in neighbours(chain[index], params[STRIDE]):
                     touched |= 1 << state[other]
@@ -148,7 +147,7 @@ def find_areas(state: Array, params: Array, areas: Array) -> int:
 
 @compiled
 def area_lead(state: Array, params: Array) -> int:
-    return find_areas(state, params, scratch(ROOM))
+    return find_areas(state, params, scratch(MOST_POINTS))
 
 
 @compiled
@@ -163,7 +162,7 @@ def to_move(state: Array, params: Array) -> int:
 
 @compiled
 def legal(state: Array, params: Array, actions: Array) -> int:
-    size, stride, chain = params[SIZE], params[STRIDE], scratch(ROOM)
+    size, stride, chain = params[SIZE], params[STRIDE], scratch(MOST_POINTS)
     colour, count = state[MOVER] + 1, 0
     for row in range(size):
         for column in range(size):
@@ -181,7 +180,8 @@ def play(state: Array, params: Array, action: int) -> None:
     if action == params[SIZE] ** 2:
         state[PASSES] += 1
     else:
-        point, chain, freed = point_of(action, params[SIZE]), scratch(ROOM), scratch(ROOM)
+        point = point_of(action, params[SIZE])
+        chain, freed = scratch(MOST_POINTS), scratch(MOST_POINTS)
         captured, ko = place(state, params[STRIDE], point, state[MOVER] + 1, chain, freed)
         for index in range(captured):
             state[params[POINTS] + freed[index]] = True
@@ -218,7 +218,7 @@ def outcome(state: Array, params: Array, values: Array) -> None:
 def observe(state: Array, params: Array, planes: Array) -> None:
     """For each side its stones, and those with 1, 2 and 3 liberties; then the free points, the
     ko, whether a pass would end the game, and the mover's komi."""
-    size, chain, liberties = params[SIZE], scratch(ROOM), scratch(ROOM)
+    size, chain, liberties = params[SIZE], scratch(MOST_POINTS), scratch(MOST_POINTS)
     cells, ko = size * size, ko_of(state, params)
     liberties[: params[POINTS]] = 0
     for cell in range(cells):
@@ -227,7 +227,7 @@ def observe(state: Array, params: Array, planes: Array) -> None:
             planes[8 * cells + cell], planes[9 * cells + cell] = 1, point == ko
             continue
         if not liberties[point]:
-            length, count = trace(state, params[STRIDE], point, 4, chain)
+            length, count = walk_chain(state, params[STRIDE], point, 4, chain)
             for index in range(length):
                 liberties[chain[index]] = count
         first = 0 if state[point] == state[MOVER] + 1 else 4
@@ -240,7 +240,7 @@ def observe(state: Array, params: Array, planes: Array) -> None:
 
 @compiled
 def ownership(state: Array, params: Array, planes: Array) -> None:
-    areas, cells = scratch(ROOM), params[SIZE] ** 2
+    areas, cells = scratch(MOST_POINTS), params[SIZE] ** 2
     find_areas(state, params, areas)
     for cell in range(cells):
         planes[cell] = areas[point_of(cell, params[SIZE])]
@@ -250,7 +250,7 @@ def ownership(state: Array, params: Array, planes: Array) -> None:
 @compiled
 def playout(state: Array, params: Array, stream: Array) -> None:
     """Random moves that fill no own eye, until neither side has any. Only simple ko applies."""
-    stride, chain, free, count = params[STRIDE], scratch(ROOM), scratch(ROOM), 0
+    stride, chain, free, count = params[STRIDE], scratch(MOST_POINTS), scratch(MOST_POINTS), 0
     for point in range(params[POINTS]):
         free[count] = point
         count += state[point] == FREE
@@ -326,16 +326,16 @@ class Go(CompiledGame):
         return action if action < self.grid.size else None
 
     def arrange(self, cells: Sequence[int], seat: int) -> Array:
-        state, chain = self.initial(), np.empty(ROOM, np.int32)
+        state, stride, chain = self.initial(), self.params[STRIDE], np.empty(MOST_POINTS, np.int32)
         state[self._points], state[MOVER] = np.subtract(cells, EMPTY), seat
-        state[self.params[POINTS] + self._points] = True  # who knows what was captured before
+        state[self.params[POINTS] + self._points] = True  # earlier captures are unknown
         for cell, point in enumerate(self._points):
-            if state[point] != FREE and not trace(state, self.params[STRIDE], point, 1, chain)[1]:
+            if state[point] != FREE and not walk_chain(state, stride, point, 1, chain)[1]:
                 raise AzeroError(f"the stone on {self.grid.cell_name(cell)} has no liberty")
         return state
 
     def seat_points(self, state: Array) -> tuple[float, float]:
-        areas = np.empty(ROOM, np.int32)
+        areas = np.empty(MOST_POINTS, np.int32)
         find_areas(state, self.params, areas)
         black, white = (int(np.sum(areas[self._points] == sign)) for sign in (1, -1))
         return black, white + self.komi

@@ -105,7 +105,9 @@ def holds(state: Array, size: int, seat: int, row: int, column: int) -> int:
 
 
 @compiled
-def slide(state: Array, size: int, seat: int, row: int, down: int, across: int, out: Array) -> None:
+def mark_open_lines(
+    state: Array, size: int, seat: int, row: int, down: int, across: int, out: Array
+) -> None:
     """Mark the free cells of each line of five that starts in `row`, and holds at least two of a
     seat's stones and none of the other's. `out` has a plane for lines of 4, of 3 and of 2."""
     some = two = blocked = 0
@@ -128,8 +130,8 @@ def slide(state: Array, size: int, seat: int, row: int, down: int, across: int, 
 
 @compiled
 def observe(state: Array, params: Array, planes: Array) -> None:
-    """Each side's stones, and the free cells. Then for each side, a quarter for each open line of
-    five through a free cell that has 4 of its stones; 3; and 2."""
+    """Each side's stones, and the free cells. Then three planes for each side, for the open lines
+    of five that hold 4, 3 and 2 of its stones: a free cell gets 1/4 for each line through it."""
     size, seat = params[SIZE], state[MOVER]
     cells = size * size
     for row in range(size):
@@ -148,7 +150,7 @@ def observe(state: Array, params: Array, planes: Array) -> None:
         out = planes[(3 + 3 * side) * cells :]
         for down, across in LINES:
             for row in range(size - 4 * down):
-                slide(state, size, seat ^ side, row, down, across, out)
+                mark_open_lines(state, size, seat ^ side, row, down, across, out)
 
 
 @compiled

@@ -43,21 +43,21 @@ def top_row(size: int, seat: int, which: int) -> int:
 
 
 @compiled
-def beside(state: Array, row: int) -> int:
+def adjacent_cells(state: Array, row: int) -> int:
     """The cells of a row that touch the set that the row belongs to."""
     above, here, under = state[row - 1], state[row], state[row + 1]
     return int(above | above >> 1 | here << 1 | here >> 1 | under | under << 1)
 
 
 @compiled
-def spread(state: Array, size: int, seat: int, which: int) -> None:
+def flood_fill(state: Array, size: int, seat: int, which: int) -> None:
     """Grow a set that is joined to an edge through all the stones that it can reach."""
     stones, joined = top_row(size, seat, STONES), top_row(size, seat, which)
     grown = 1
     while grown:
         grown = 0
         for row in range(size):
-            new = beside(state, joined + row) & state[stones + row] & ~state[joined + row]
+            new = adjacent_cells(state, joined + row) & state[stones + row] & ~state[joined + row]
             state[joined + row] |= new
             grown |= new
 
@@ -73,8 +73,8 @@ def place(state: Array, size: int, seat: int, row: int, column: int) -> None:
     state[top_row(size, seat, TAKEN) + row] |= 1 << column
     state[top_row(size, 1 - seat, TAKEN) + column] |= 1 << row
     for which in (JOINED_TO_TOP, JOINED_TO_BOTTOM):
-        if beside(state, top_row(size, seat, which) + row) >> column & 1:
-            spread(state, size, seat, which)
+        if adjacent_cells(state, top_row(size, seat, which) + row) >> column & 1:
+            flood_fill(state, size, seat, which)
     if has_joined(state, size, seat):
         state[WINNER] = seat
 
@@ -145,7 +145,7 @@ def winning_action(state: Array, params: Array) -> int:
     for row in range(size):
         cells = ~state[top_row(size, seat, TAKEN) + row] & ((1 << size) - 1)
         for which in (JOINED_TO_TOP, JOINED_TO_BOTTOM):
-            cells &= beside(state, top_row(size, seat, which) + row)
+            cells &= adjacent_cells(state, top_row(size, seat, which) + row)
         if cells:
             return int(row * size + lowest_bit(cells))
     return -1
@@ -164,7 +164,7 @@ def playout(state: Array, params: Array, stream: Array) -> None:
         row = free[index] * inverse >> 16  # a division by the size, without its cost
         state[stones + row] |= 1 << (free[index] - row * size)
         free[index] = free[left - 1]
-    spread(state, size, seat, JOINED_TO_TOP)
+    flood_fill(state, size, seat, JOINED_TO_TOP)
     state[WINNER] = seat if has_joined(state, size, seat) else 1 - seat
 
 

@@ -19,8 +19,8 @@ from azero.game import (
 )
 
 MINE, THEIRS, MOVER = range(3)  # the state
-# The parameters: two numbers, then for each pit and handful what sowing it adds to each side, and
-# where it ends.
+# The parameters: two numbers, then a table. For each pit and each number of seeds in it, the table
+# has what sowing them adds to each side, and the pit in which the last seed lands.
 PITS, SEEDS, SOWINGS = range(3)
 MOST_PITS, MOST_SEEDS = 7, 127
 ONES = 0x01_0101_0101_0101  # in the byte of each pit
@@ -35,7 +35,7 @@ def seeds_in(side: int, pit: int) -> int:
 
 @compiled
 def total_of(side: int) -> int:
-    return side % 255  # the sum of its bytes, as with casting out nines
+    return side % 255  # the sum of its bytes, since 256 leaves a remainder of 1
 
 
 @compiled

@@ -22,7 +22,7 @@ from azero.game import (
 )
 
 MINE, THEIRS, MOVES, MOVER = range(4)  # the state: the mover's discs, the others, where it may play
-SIZE, BOARD, BITS = range(3)  # the parameters; from the last on, the bit of each cell
+SIZE, BOARD, BITS = range(3)  # the parameters; from BITS on, the bit of each cell
 STEPS = (1, 7, 8, 9)
 INNER_COLUMNS = 0x7E7E_7E7E_7E7E_7E7E
 PLANES = 4
@@ -123,7 +123,7 @@ class Othello(CompiledGame):
         return self.arrange(self._start, 0)
 
     def symmetries(self) -> list[Symmetry]:
-        """Those that keep the four discs of the start in place."""
+        """The symmetries of the square that keep the four discs of the start in place."""
         turns = (np.flip, np.transpose, lambda cells: np.flip(cells).T)
         return [self.grid.symmetry(turn, PLANES, actions=1) for turn in turns]
 

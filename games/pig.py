@@ -20,7 +20,7 @@ PLAYERS, TARGET = range(2)  # the parameters
 ROLL, HOLD = range(2)
 FACES = 6
 STEPS = 20
-"""The network sees each number as a bar that fills this many steps in turn."""
+"""The network sees each number as this many inputs, which fill up from 0 to 1 one after another."""
 
 
 @compiled
@@ -32,7 +32,7 @@ def winner(state: Array, params: Array) -> int:
 
 
 @compiled
-def has_enough(state: Array, params: Array) -> bool:
+def holding_wins(state: Array, params: Array) -> bool:
     return bool(state[SCORES + state[MOVER]] + state[AT_STAKE] >= params[TARGET])
 
 
@@ -49,7 +49,7 @@ def legal(state: Array, params: Array, actions: Array) -> int:
         actions[action] = action
     if state[ROLLING]:
         return FACES
-    if has_enough(state, params):
+    if holding_wins(state, params):
         actions[0] = HOLD
         return 1
     return 2
@@ -91,12 +91,12 @@ def observe(state: Array, params: Array, bars: Array) -> None:
 
 @compiled
 def winning_action(state: Array, params: Array) -> int:
-    return HOLD if has_enough(state, params) else -1
+    return HOLD if holding_wins(state, params) else -1
 
 
 @compiled
 def playout(state: Array, params: Array, stream: Array) -> None:
-    while not has_enough(state, params):
+    while not holding_wins(state, params):
         play(state, params, below(stream, FACES if state[ROLLING] else 2))
     play(state, params, HOLD)
 

@@ -55,7 +55,7 @@ _TYPES = {
     "ownership": (types.none, types.float32[::1]),
 }
 
-_OF_PROCESS = ("addresses", "_rules")
+_NOT_PICKLED = ("addresses", "_rules")
 
 # What to do about a compile error, by words in Numba's message.
 _REMEDIES = {
@@ -75,11 +75,12 @@ class CompiledGame(Game[Array]):
     params: Array = np.zeros(0, np.int64)
     """Whatever the rules need that play does not change, as `int64`: sizes, variants, tables."""
     checks_own_bounds = False
-    """Whether `rules` are azero's own, and reach a user's code only where that is checked."""
+    """True for a rules-only game: azero wrote its `rules`, and the user's code that they call is
+    already compiled with checks."""
 
     @functools.cached_property
     def addresses(self) -> dict[str, int]:
-        """Where the machine code of each rule is. Asking compiles them."""
+        """The address of each rule's machine code. The rules are compiled on first use of this."""
         state, params = self.initial(), self.params
         if not (isinstance(state, np.ndarray) and state.ndim == 1 and state.dtype.kind in "iufb"):
             raise RulesError("initial() of a compiled game must return a flat array of numbers")
@@ -90,7 +91,8 @@ class CompiledGame(Game[Array]):
 
     @functools.cached_property
     def _rules(self) -> dict[str, Any]:
-        """Those that the game defines. A user's are checked, even if a built-in game lent them."""
+        """The rules that the game defines. In a user's game all get bounds checks, even those that
+        it imports from a built-in game."""
         rules = {name: rule for name, rule in self.rules._asdict().items() if rule is not None}
         for name, rule in rules.items():
             if not is_jitted(rule):
@@ -101,7 +103,7 @@ class CompiledGame(Game[Array]):
 
     def __getstate__(self) -> dict[str, object]:
         """Addresses mean nothing in another process."""
-        return {name: value for name, value in vars(self).items() if name not in _OF_PROCESS}
+        return {name: value for name, value in vars(self).items() if name not in _NOT_PICKLED}
 
     def defines(self, rule: str) -> bool:
         if rule in Rules._fields:

@@ -30,7 +30,7 @@ MAX_ACTIONS = 1_000_000
 MAX_MOVES = 1_000_000
 MAX_INPUTS = 10_000_000
 MAX_KOMI = 10**9
-"""More would decide no game differently."""
+"""Far more than any board has points, so a larger komi would change no result."""
 BEST, WORST = 1.0, -1.0
 """The range of a seat's outcome. A draw is 0."""
 
@@ -84,17 +84,17 @@ class Game(ABC, Generic[State]):
     actions: int
     """Every action and every outcome of chance is below this. Few need be legal at once."""
     max_moves: int
-    """A game still open after this many actions is cut off, and scored by `outcome`."""
+    """A game that has not ended after this many actions is cut off, and scored by `outcome`."""
     observation_shape: tuple[int, ...]
     """The shape of the network's input. Convolutions need (planes, rows, columns)."""
     pattern_planes: int | None = None
-    """`td-search` and `dyna2` read only so many of the first planes; by default, all."""
+    """`td-search` and `dyna2` read this many planes, from the first; by default, all."""
     grid: Grid | None = None
     """The board, if there is one. A game with a grid also defines `cells`."""
     board_style: BoardStyle = "marks"
     """How the browser draws the grid."""
     komi: float | None = None
-    """In Go and its kin: the points given to the second seat. GTP and SGF pass it on."""
+    """In Go and games like it: the points given to the second seat. GTP and SGF pass it on."""
     maximises_points: bool = False
     """Whether seats play for their `seat_points`, not only to win. Reports then show points."""
     seat_teams: tuple[int, ...] = ()
@@ -104,11 +104,12 @@ class Game(ABC, Generic[State]):
     need not keep the initial state or the outcomes of chance, so `check` cannot replay it."""
     loose_options: tuple[str, ...] = ()
     """The parameters that may differ from those that a network was trained with."""
+    # `load_game` sets the next three.
     name: str = ""
     source: Path | None = None
     """The user's file that defines the game."""
     options: Mapping[str, object] = MappingProxyType({})
-    """The parameters that differ from their defaults. `load_game` sets these three."""
+    """The parameters that differ from their defaults."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -163,8 +164,8 @@ class Game(ABC, Generic[State]):
         """At the end of a game, for each seat, a plane like the first of its observation: 1 where
         the seat has won the cell, -1 where another has, and 0 elsewhere.
 
-        Foreseeing this teaches a network far more from each game than the outcome does. Early in
-        training, the seats also play for a greater share.
+        Predicting this teaches a network far more from each game than the outcome does. Early in
+        training, the seats also play for a greater share of the cells.
         """
         raise NotImplementedError
 
@@ -173,11 +174,14 @@ class Game(ABC, Generic[State]):
         return False
 
     def position_key(self, state: State) -> int:
-        """What `forbids` is told of each earlier state: a 64-bit signed integer."""
+        """A 64-bit signed integer that stands for the state in the `history` of `forbids`."""
         raise NotImplementedError
 
     def forbids(self, state: State, action: int, history: Sequence[int]) -> bool:
-        """Whether the `position_key` of every state so far, this one last, bans a legal action."""
+        """Whether earlier positions ban an action in `legal`, as under superko.
+
+        `history` has the `position_key` of every state so far, this one last.
+        """
         return False
 
     def key(self, state: State) -> int:
@@ -278,7 +282,7 @@ class Sizes(NamedTuple):
 
     @property
     def cells(self) -> int:
-        """In one plane of the observation."""
+        """The number of cells in one plane of the observation."""
         return math.prod(self.observation_shape[1:])
 
 

@@ -12,7 +12,7 @@ from azero.jit import Array
 
 
 class Symmetry(NamedTuple):
-    """A relabelling under which the game, from its initial state, is the same game."""
+    """A turn or reflection that changes neither the rules nor the initial state."""
 
     observation: Array
     """Element `i` of the flattened observation becomes element `observation[i]`."""

@@ -49,13 +49,13 @@ class OpenSpielGame(Game[Any]):
         self.actions = max(game.num_distinct_actions(), game.max_chance_outcomes())
         self.max_moves = min(game.max_history_length(), MAX_MOVES)
         # Many games show every seat the same board, so the seat to move gets planes of its own.
-        self._shown = int(np.prod(shape))
-        shape = shape if len(shape) == 3 else (self._shown,)
+        self._tensor_size = int(np.prod(shape))
+        shape = shape if len(shape) == 3 else (self._tensor_size,)
         self.observation_shape = (shape[0] + self.seats, *shape[1:])
         self._blanks = np.zeros((self.seats, *self.observation_shape), np.float32)
         for seat in range(self.seats):
             self._blanks[seat, shape[0] + seat] = 1
-        self._of_thread = threading.local()
+        self._per_thread = threading.local()
         """Each thread's own `observer`, which holds the last observation that it made."""
         self._named: tuple[Any, dict[int, str]] = (None, {})
         """The last state whose actions were named, and their names."""
@@ -89,12 +89,12 @@ class OpenSpielGame(Game[Any]):
 
     def observe(self, state: Any) -> Array:
         seat = state.current_player()
-        if (observer := getattr(self._of_thread, "observer", None)) is None:
+        if (observer := getattr(self._per_thread, "observer", None)) is None:
             module = importlib.import_module("open_spiel.python.observation")
-            observer = self._of_thread.observer = module.make_observation(self._game)
+            observer = self._per_thread.observer = module.make_observation(self._game)
         observer.set_from(state, seat)
         observation: Array = self._blanks[seat].copy()
-        observation.ravel()[: self._shown] = observer.tensor
+        observation.ravel()[: self._tensor_size] = observer.tensor
         return observation
 
     def chances(self, state: Any) -> list[float]:

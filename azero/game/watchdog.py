@@ -22,8 +22,8 @@ from azero.jit import faults
 INTERVAL = 0.25
 """Seconds between looks. Looks are counted, so time in which the process was paused is not."""
 LOOKS_BEFORE_LOGGING = 8
-"""A rule that waits outside Python cannot be stopped, so after so many tries it is only named."""
-_EXCUSED = ("bdb", "pydevd", "_pydevd", "importlib._bootstrap", "numba.core")
+"""A rule that waits outside Python cannot be stopped, so after this many tries we log its name."""
+_UNTIMED_MODULES = ("bdb", "pydevd", "_pydevd", "importlib._bootstrap", "numba.core")
 """Time in a debugger, an import or a compilation does not count."""
 
 _classes: weakref.WeakSet[type] = weakref.WeakSet()
@@ -33,7 +33,7 @@ _thread: threading.Thread | None = None
 
 
 class RuleTimeout(RulesError):
-    """Only a class can be raised in another thread, so this fetches its own message."""
+    """Python can raise only a class in another thread, so the instance looks up its message."""
 
     def __init__(self, message: str = "") -> None:
         super().__init__(message or _messages[threading.get_ident()])
@@ -49,7 +49,8 @@ def watch(rules: type) -> None:
         if _thread is None or not _thread.is_alive():
             _thread = threading.Thread(target=_keep_watch, name="azero-watchdog", daemon=True)
             _thread.start()
-    # A signal with a handler ends a sleep or a wait in the main thread. This one is ignored anyway.
+    # A signal with a handler ends a sleep or a wait in the main thread. SIGURG is otherwise
+    # ignored, so taking it changes nothing for the program.
     with contextlib.suppress(AttributeError, ValueError):  # on Windows, or in another thread
         if signal.getsignal(signal.SIGURG) == signal.SIG_DFL:
             signal.signal(signal.SIGURG, _wake)
@@ -91,7 +92,7 @@ def _methods() -> Iterator[CodeType]:
 def _rule_stack(frame: FrameType, methods: set[CodeType]) -> list[FrameType]:
     """The frames from a rule that azero called, down to `frame`. Empty if there is no such rule."""
     stack = [frame]
-    while (caller := stack[-1].f_back) and not _module(stack[-1]).startswith(_EXCUSED):
+    while (caller := stack[-1].f_back) and not _module(stack[-1]).startswith(_UNTIMED_MODULES):
         if stack[-1].f_code in methods and faults.is_own_module(_module(caller)):
             return stack[::-1]
         stack.append(caller)

@@ -46,11 +46,12 @@ def inline(function: F) -> F:
 
 
 def pasted(function: F) -> F:
-    """As `inline`, for a step that returns a view or records, which a real return cannot."""
+    """As `inline`, but Numba pastes the body into its caller. A step needs this to return a view
+    of an array or a record, which an ordinary function without an allocator cannot do."""
     return cast(F, numba.njit(function, inline="always", no_cfunc_wrapper=True))
 
 
 def precompile(function: Any, *arguments: object) -> None:
     """Have a kernel ready for arguments like these, so that no clock runs while it compiles."""
-    if not function.overloads:
+    if not function.signatures:
         function.compile(tuple(map(numba.typeof, arguments)))

@@ -13,7 +13,6 @@ import hashlib
 import logging
 import os
 import sys
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +42,7 @@ def cached(dispatcher: Any, digest: str = "") -> Any:
 
     For generated code, give a `digest` of all that it was generated from.
     """
-    store = _Files(dispatcher.py_func, dispatcher.targetoptions, internals.is_checked(dispatcher))
+    store = _Files(dispatcher)
     store.digest = digest.encode()
     internals.store_code_in(dispatcher, store)
     return dispatcher
@@ -54,8 +53,9 @@ class _Files:
 
     digest = b""
 
-    def __init__(self, function: Any, options: Mapping[str, object], is_checked: bool) -> None:
-        self._function, self._options, self._is_checked = function, options, is_checked
+    def __init__(self, dispatcher: Any) -> None:
+        self._function, self._options = dispatcher.py_func, internals.options_of(dispatcher)
+        self._is_checked = internals.is_checked(dispatcher)
         self._stamps: dict[object, bytes | None] = {}
 
     def load(self, signature: tuple[Any, ...], processor: object) -> bytes | None:
@@ -80,7 +80,7 @@ class _Files:
         return cache_folder() / f"{function.__name__.strip('<>')}-{name}"
 
     def _stamp(self, signature: tuple[Any, ...]) -> bytes | None:
-        reached = self.digest or digest_of(self._function, is_users=self._is_checked)
+        reached = self.digest or digest_of(self._function, has_lines=self._is_checked)
         fields = [getattr(kind, "fields", None) for kind in signature]
         checks = (_checking_code(), faults.rule_seconds()) if self._is_checked else None
         build = (numba.__version__, np.__version__, self._options, checks)

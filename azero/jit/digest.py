@@ -1,6 +1,6 @@
 """A digest of Python objects and of all the code and data that they can reach.
 
-It tells whether compiled code, or a passed check, still holds for the source at hand.
+It tells whether compiled code, or a passed check, still holds for the current source.
 """
 
 import contextlib
@@ -35,15 +35,15 @@ class _Undescribable(Exception):
     pass
 
 
-def digest_of(thing: object, *, is_users: bool, as_python: bool = False) -> bytes | None:
+def digest_of(thing: object, *, has_lines: bool, as_python: bool = False) -> bytes | None:
     """None if anything reached cannot be described, so that an edit of it would go unseen.
 
     Args:
-        is_users: Whether line numbers count, as they do where error messages hold them.
+        has_lines: Whether line numbers count, as they do where error messages hold them.
         as_python: Whether Python runs the code. Then all of a class counts, and not only the
             attributes that are named; and azero's own code is left out, as libraries always are.
     """
-    walk = _Walk(is_users, as_python)
+    walk = _Walk(has_lines, as_python)
     try:
         walk.add(thing)
         walk.add_overloads()
@@ -61,7 +61,7 @@ class _Walk:
         self._files: set[str] = set()
 
     def add(self, thing: Any, names: tuple[str, ...] = ()) -> None:
-        """`names` are those that the function at hand uses: of a module, only they count."""
+        """`names` are those that the current function uses. Of a module, only they count."""
         if len(self.parts) > (MAX_PYTHON_PARTS if self._as_python else MAX_PARTS):
             raise _Undescribable
         if isinstance(thing, _PLAIN):
@@ -97,7 +97,7 @@ class _Walk:
             self._add_object(thing, names)
 
     def add_overloads(self) -> None:
-        """The code behind an `@overload` is in Numba's registry, where no name leads."""
+        """The code behind an `@overload` is in Numba's registry, so a rule's names miss it."""
         waiting = list(outside_overloads())
         while reached := [(key, body) for key, body in waiting if self._has_reached(key)]:
             waiting = [each for each in waiting if each not in reached]

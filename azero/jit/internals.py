@@ -1,7 +1,10 @@
-"""Every use of Numba's private interfaces. A new release of Numba can break only this file.
+"""Every use of Numba's private interfaces: look here first when a new release of Numba breaks us.
 
-Its parts: storing compiled code; compiling steps; checking users' code; calls by address; and
-arrays on the stack.
+Other files use only `numba` itself, `numba.types` and `numba.extending`, with the context and the
+builder that it hands to an extension. `tests/jit/test_internals.py` holds them to that.
+
+The parts of this file: storing compiled code; compiling steps, which are the functions that a
+kernel inlines; checking users' code; calls by address; and arrays on the stack.
 """
 
 import contextlib
@@ -106,6 +109,12 @@ class _CodeUnpickler(pickle.Unpickler):
         return found
 
 
+def options_of(dispatcher: Any) -> dict[str, object]:
+    """The compile options. It is the dispatcher's own dict, so it shows later changes."""
+    options: dict[str, object] = dispatcher.targetoptions
+    return options
+
+
 def definition_of(thing: Any) -> tuple[object, ...] | None:
     """The Python function and the options behind a dispatcher or an intrinsic; else None."""
     if is_jitted(thing):
@@ -152,7 +161,7 @@ class _StepCompiler(Compiler):  # type: ignore[misc]
 
 
 class _StepLibrary(JITCodeLibrary):  # type: ignore[misc]
-    """It tidies the step, links it with those that it calls, and stops there."""
+    """Links a step with those that it calls, but skips the final optimisation and machine code."""
 
     def _optimize_final_module(self) -> None:
         pass
@@ -170,7 +179,7 @@ def _no_executable(library: _StepLibrary, *_: object) -> object:
 # Checking users' code
 
 POLL_EVERY = 1024
-"""A loop looks at the clock after this many rounds."""
+"""A loop in a user's code reads the clock once in this many rounds."""
 MAX_RECURSION_BYTES = 2**20
 MAX_LIST_ITEMS = 10**7
 
@@ -342,7 +351,7 @@ class _CheckingLower(Lower):  # type: ignore[misc]
         return list(reversed(cgutils.unpack_tuple(self.builder, shape)))
 
     def _limit_time(self) -> None:
-        """Count the seconds in which this call was seen running, so that a pause counts as one."""
+        """Count how often the clock's second has changed, so that a long pause counts as one."""
         builder, limit = self.builder, faults.rule_seconds()
         rounds = builder.add(builder.load(self._rounds), _INT(1))
         builder.store(rounds, self._rounds)

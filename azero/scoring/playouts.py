@@ -14,9 +14,9 @@ from azero.games.go import (
     BLACK,
     EDGE,
     FREE,
+    MOST_POINTS,
     NO_KO,
     POINTS,
-    ROOM,
     SEEN,
     SIZE,
     STRIDE,
@@ -26,7 +26,7 @@ from azero.games.go import (
     is_eye,
     neighbours,
     place,
-    trace,
+    walk_chain,
 )
 from azero.jit import Array, inline, kernel
 from azero.jit.random import below
@@ -40,7 +40,7 @@ LARGEST_NAKADE = 6
 """A nakade is an eye space that one stone on its vital point reduces to a single eye."""
 LARGEST_EYE_SPACE = 8
 NO_POINT = 0
-MOST_MOVES = 2 * ROOM
+MOST_MOVES = 2 * MOST_POINTS
 
 
 def final_owners(cells: Sequence[int]) -> Array:
@@ -60,7 +60,7 @@ def _play_out(
     start: Array, board: Array, trial: Array, params: Array, stream: Array, owners: Array
 ) -> None:
     """Fill in `owners`. A playout runs on `board`, and tries out its moves on `trial`."""
-    stride, chain, freed = params[STRIDE], scratch(ROOM), scratch(ROOM)
+    stride, chain, freed = params[STRIDE], scratch(MOST_POINTS), scratch(MOST_POINTS)
     for playout in range(PLAYOUTS):
         _copy(start, board)
         colour, last, ko, passes = BLACK + playout % 2, NO_POINT, NO_KO, 0
@@ -107,18 +107,19 @@ def _liberty_moves(
 ) -> int:
     """List the moves that attack the last stone, or save a chain of `colour` beside it, where
     these have `most` liberties or fewer. A chain is saved by extending it, or by a capture."""
-    chain, attacker, count = scratch(ROOM), scratch(ROOM), 0
+    chain, attacker, count = scratch(MOST_POINTS), scratch(MOST_POINTS), 0
     for point in (last, last - stride, last - 1, last + 1, last + stride):
         if point != last and board[point] != colour:
             continue
-        length, liberties = trace(board, stride, point, most + 1, chain)
+        length, liberties = walk_chain(board, stride, point, most + 1, chain)
         if liberties > most:
             continue
         count = _add_liberties(chain, liberties, moves, count)
         for index in range(0 if point == last else length):
             for near in neighbours(chain[index], stride):
-                if board[near] == _other(colour) and count < ROOM:
-                    liberties = trace(board, stride, int(np.int64(near)), most + 1, attacker)[1]
+                if board[near] == _other(colour) and count < MOST_POINTS:
+                    stone = int(np.int64(near))
+                    liberties = walk_chain(board, stride, stone, most + 1, attacker)[1]
                     if liberties <= most:
                         count = _add_liberties(attacker, liberties, moves, count)
     return count
@@ -128,14 +129,14 @@ def _liberty_moves(
 def _add_liberties(chain: Array, liberties: int, moves: Array, count: int) -> int:
     """`trace` leaves a chain's liberties at the end of its array."""
     for index in range(liberties):
-        moves[count + index] = chain[ROOM - 1 - index]
+        moves[count + index] = chain[MOST_POINTS - 1 - index]
     return count + liberties
 
 
 @inline
 def _vital_points(board: Array, stride: int, last: int, moves: Array) -> int:
     """List the vital point of each nakade that the last stone has just closed."""
-    space, count = scratch(ROOM), 0
+    space, count = scratch(MOST_POINTS), 0
     for point in (last - stride, last - 1, last + 1, last + stride):
         size = _eye_space(board, stride, point, board[last], space) if board[point] == FREE else 0
         if size > 2:
@@ -164,7 +165,7 @@ def _is_sensible(
     board: Array, trial: Array, stride: int, colour: int, point: int, kind: int
 ) -> bool:
     """Whether a move is legal and harms neither the mover's eyes nor its liberties."""
-    chain, freed, free = scratch(ROOM), scratch(ROOM), 0
+    chain, freed, free = scratch(MOST_POINTS), scratch(MOST_POINTS), 0
     size = _eye_space(board, stride, point, colour, chain) if kind == ANYWHERE else 0
     if size and point != _vital_point(board, stride, chain, size):
         return False
@@ -176,7 +177,7 @@ def _is_sensible(
         return False
     _copy(board, trial)
     captured = place(trial, stride, point, colour, chain, freed)[0]
-    length, liberties = trace(trial, stride, point, 2, chain)
+    length, liberties = walk_chain(trial, stride, point, 2, chain)
     if captured or liberties != 1:
         return bool(captured or liberties)
     # Stones may be given up only if their capture would leave a nakade.

@@ -13,7 +13,7 @@ import toys
 import azero
 from azero import Position
 from azero.errors import RulesError
-from azero.game import CHANCE, OVER, CompiledGame, Game, Rules, compiled
+from azero.game import CHANCE, OVER, CompiledGame, Game, Rules, State, compiled
 from azero.game.check import require_sound
 
 CODE = (3, 1, 4, 1, 0, 2, 4, 0, 3, 3, 1, 2, 0, 4)
@@ -212,6 +212,35 @@ def test_a_plain_rule_that_never_returns_is_stopped_and_named(faulty, monkeypatc
     search(Lock(), "mcts")  # so that nothing is compiled under the short limit
     monkeypatch.setenv("AZERO_RULE_SECONDS", "0.1")
     with pytest.raises(RulesError, match=r"did not return within 0.1 s.*test_guards.py, line"):
+        search(game, "mcts")
+
+
+class Steps(State):
+    """A `Lock` as rules only. After the code, `play` does not return."""
+
+    seats, max_moves, lookahead = 1, 20, False
+
+    def __init__(self):
+        self.digits = 0
+
+    def moves(self):
+        return [0, 1, 2, 3, 4]
+
+    def play(self, move):
+        while self.digits == OPEN:
+            self.digits += 0
+        if move != CODE[self.digits]:
+            self.lose(0)
+        self.digits += 1
+
+
+@pytest.mark.parametrize("is_compiled", [False, True], ids=["as Python", "compiled"])
+def test_a_rules_only_rule_that_never_returns_is_stopped_and_named(is_compiled, monkeypatch):
+    monkeypatch.setenv("AZERO_RULE_SECONDS", "0.5")
+    monkeypatch.setattr(Steps, "compiled", is_compiled)
+    game = azero.load_game(Steps())
+    assert isinstance(game, CompiledGame) == is_compiled
+    with pytest.raises(RulesError, match=r"play did not return within 0.5 s.*test_guards.py, line"):
         search(game, "mcts")
 
 

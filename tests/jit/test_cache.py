@@ -98,9 +98,9 @@ def test_an_edit_of_an_overload_is_seen():
     def rule():
         return goal()
 
-    digests = [digest_of(rule, is_users=True)]
+    digests = [digest_of(rule, has_lines=True)]
     overload(goal)(lambda: lambda: 4)
-    digests.append(digest_of(rule, is_users=True))
+    digests.append(digest_of(rule, has_lines=True))
     assert None not in digests
     assert digests[0] != digests[1]
 

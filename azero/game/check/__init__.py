@@ -27,7 +27,7 @@ from azero.jit.faults import is_users_frame
 GAMES, SECONDS = 200, 10.0
 """The full check stops after this many games, or after this long."""
 QUICK_SECONDS, QUICK_PATIENCE = 0.5, 10
-"""The quick check stops after this long, or after so many games that show no new position."""
+"""The quick check stops after this long, or after this many games with no new position."""
 MOVES_SHOWN = 50
 _PASSED = "_passed_check"
 """The attribute that marks a game object as checked. It goes along to worker processes."""
@@ -38,7 +38,7 @@ class CheckResult:
     game: str
     ok: bool
     problem: str | None
-    """The first breach of the contract, in the terms of the game's author."""
+    """The first fault, in the terms of the game's author."""
     moves: tuple[str, ...]
     """The moves that lead to it."""
     games: int
@@ -48,7 +48,7 @@ class CheckResult:
     perft: tuple[int, ...] | None = None
     """The number of sequences of 1 action, 2 actions and so on, where they were asked for."""
     notes: tuple[str, ...] = ()
-    """What keeps the contract, but may not be meant."""
+    """What the contract allows, but the author may not have meant."""
 
 
 def check(game: str | Game[Any], *, perft: int = 0, seed: int | None = 0) -> CheckResult:
@@ -89,7 +89,7 @@ def require_sound(game: Game[Any]) -> None:
     """
     if is_built_in(game) or _PASSED in vars(game):
         return
-    digest = digest_of(game, is_users=False, as_python=True)
+    digest = digest_of(game, has_lines=False, as_python=True)
     name = hashlib.sha256(_digest_of_check() + digest).hexdigest()[:32] if digest else ""
     marker = cache_folder() / "checked" / name
     if not (digest and os.path.exists(marker)):  # noqa: PTH110, as `Path.exists` may raise
@@ -135,7 +135,7 @@ class _TooDeep(Exception):
 
 
 def _quick_check(game: Game[Any], must_end: bool) -> Sequence[str]:
-    """Returns the notes."""
+    """Raise a `RulesError` at the first fault, or else return the notes."""
     games = RandomGames(game, 0)
     try:
         games.play(GAMES, QUICK_SECONDS, QUICK_PATIENCE)

@@ -18,9 +18,9 @@ from azero.game.position import Position
 TESTED_PLIES = 300
 """A later position is tested with the probability TESTED_PLIES / ply, so that long games end."""
 BIASED_PLIES, BIAS = 100, 0.9
-"""Every second game ranks the actions at random. For so many plies it plays the highest that is
-legal, with this probability. That reaches what uniform play does not, such as one action repeated.
-"""
+"""Every second game puts the actions in a random order of preference. For its first BIASED_PLIES,
+it plays the most preferred legal action with the probability BIAS. That reaches positions which
+uniform play does not, such as those after one action is repeated many times."""
 MOVES_TO_FIND_AN_END = 20_000
 METHODS = [name for name, value in vars(Game).items() if callable(value) and name[0] != "_"]
 SIMILARITY = 0.9
@@ -28,12 +28,12 @@ SIMILARITY = 0.9
 
 
 class RandomGames:
-    """Its methods raise a `RulesError` at the first breach, or whatever a rule raised."""
+    """Its methods raise a `RulesError` at the first fault, or whatever a rule raised."""
 
     def __init__(self, game: Game[Any], seed: int | None) -> None:
         self._game, self._rng = game, random.Random(seed)
         self.moves: list[str] = []
-        """Those of the game under way, which lead to the breach if there is one."""
+        """The moves of the current game. They lead to the fault, if there is one."""
         self.games = self.positions = self.cut_off = 0
         self._appearances: set[int] = set()
         self._observations: set[bytes] = set()
@@ -41,7 +41,7 @@ class RandomGames:
         self._outcomes: set[object] = set()
 
     def play(self, games: int, seconds: float, patience: int) -> None:
-        """Stop after so many games or seconds, or after `patience` games with no new position."""
+        """Stop after `games` or `seconds`, or after `patience` games with no new position."""
         game = self._game
         symmetries = [] if game.derives_symmetries else list(game.symmetries())
         check_start(game, symmetries)
@@ -74,7 +74,7 @@ class RandomGames:
             moves, cut_off = moves + position.ply, cut_off + 1
 
     def notes(self) -> Iterator[str]:
-        """What keeps the contract, but is seldom what a game's author meant."""
+        """What the contract allows, but a game's author seldom means."""
         game = self._game
         unused = [name for name in METHODS if not game.defines(name)]
         for name in dir(type(game)):

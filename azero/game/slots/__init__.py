@@ -21,7 +21,7 @@ from azero.jit.internals import borrow, call_compiled, call_python
 from azero.jit.random import below, pick, uniform
 
 SCRATCH, INITIAL = 0, 1
-"""Slots with a fixed use: one that anybody may overwrite, and the game's initial state."""
+"""Slots with a fixed use: one that any caller may overwrite, and the game's initial state."""
 FIRST_FREE = 2
 LARGEST_INPUT = float(np.finfo(np.float32).max)
 

@@ -12,8 +12,8 @@ from azero.game.guards import guarded_play
 from azero.game.slots import States
 
 GUARD_ALLOWANCE, GUARD_SECONDS_A_PLAY = 0.05, 3e-7
-"""Every `play` of a user's game is guarded until that has taken so many seconds. After that, only
-so many are that the average cost is this."""
+"""Every `play` of a user's game goes through `guarded_play`, until those calls have taken
+GUARD_ALLOWANCE seconds. After that only a sample does, at a mean cost of GUARD_SECONDS_A_PLAY."""
 
 
 class Callbacks:

@@ -14,7 +14,7 @@ from azero.jit.arrays import enlarged
 
 
 class StateStore:
-    """Room for `slots` states besides the fixed ones, and for so many `histories`.
+    """Room for `slots` states besides the fixed ones, and for the `histories` of that many games.
 
     Compiled code may use `states` for as long as this object lives, and in one thread at a time.
     """

@@ -117,7 +117,8 @@ class Program:
             self._ref_class(kind)  # Numba would not see methods that were added as it compiled
         at = references.ref_at(self.ref(self._work, is_constant=False))
         scope = {"__name__": __name__, "run": self._run, "at": at}
-        exec("def rules(work, task): run(at(work), task)", scope)
+        # Under this file's name, so that an error names the user's method and not this function.
+        exec(compile("def rules(work, task): run(at(work), task)", __file__, "exec"), scope)
         scope["rules"].__qualname__ = f"{self._digest}.rules"
         self._entry = cached(as_checked(scope["rules"]), self._digest)
         try:
@@ -298,7 +299,7 @@ def _needs_translating(value: Any) -> bool:
 
 def _text_of_globals(used: dict[str, Any]) -> list[object]:
     return [
-        (digest_of(value, is_users=True) or id(value)) if is_jitted(value) else text_of(value)
+        (digest_of(value, has_lines=True) or id(value)) if is_jitted(value) else text_of(value)
         for value in used.values()
     ]
 
