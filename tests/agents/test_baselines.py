@@ -13,7 +13,7 @@ from azero import Position
 from azero.baselines.guided import GuidedRollouts
 from azero.baselines.reference import GameModel, Stream
 from azero.experiments.equivalence import RULES as PLAIN_RULES
-from azero.experiments.equivalence import SideBySide
+from azero.experiments.equivalence import TreeAndTable
 from azero.game.registry import built_in_games
 from azero.search import Budget
 from azero.tabular import MonteCarloSearch
@@ -54,7 +54,7 @@ RULES = st.sampled_from(["ucb1", "epsilon-greedy", "softmax"])
     st.sampled_from(["tictactoe", "connect4", "kalah:pits=3,seeds=2"]), RULES, st.integers(0, 999)
 )
 def test_the_table_keyed_by_path_is_the_tree_after_every_simulation(spec, select, seed):
-    both = SideBySide(azero.load_game(spec), select, "path", seed)
+    both = TreeAndTable(azero.load_game(spec), select, "path", seed)
     for _ in range(80):
         both.simulate()
         assert both.differences() == 0
