@@ -58,6 +58,7 @@ class Position:
         self._listed: tuple[int, ...] | None = None
         self._legal: tuple[int, ...] | None = None
         self._history: Any = None
+        self._move: str | None = None  # the name of `action`
         self._reader: MoveReader = previous._reader if previous else MoveReader()
 
     @classmethod
@@ -143,7 +144,13 @@ class Position:
     @property
     def moves(self) -> list[str]:
         """The moves that led here, outcomes of chance included, in the game's notation."""
-        return [before.name(action) for before, action in reversed(list(self.retrace()))]
+        names, position = [], self
+        for before, action in self.retrace():
+            if position._move is None:
+                position._move = before.name(action)
+            names.append(position._move)
+            position = before
+        return names[::-1]
 
     @property
     def board(self) -> str:

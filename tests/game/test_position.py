@@ -109,6 +109,16 @@ def test_a_move_that_history_forbids_is_refused_with_that_reason():
         Position("go:size=5").after("A2 B2 E5 A1 E4 C1 B1 A1")
 
 
+def test_each_move_is_named_once_however_often_the_moves_are_listed():
+    game, named = toys.PlainGraph(toys.CORRIDOR), []
+    game.action_name = lambda state, action: named.append(state) or "on"
+    position = Position(game)
+    for ply in range(1, 6):
+        position = position.play(0)
+        assert position.moves == ["on"] * ply
+    assert len(named) == 5
+
+
 def test_a_position_shows_its_game_and_moves(connect4):
     assert repr(Position(connect4).after("443")) == "<Position of connect4 after '4 4 3'>"
 
