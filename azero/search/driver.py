@@ -18,7 +18,7 @@ from azero.parallel.threads import Pace, stop_if_abandoned
 from azero.search import batch, result, root
 from azero.search.cache import Cache
 from azero.search.evaluator import Evaluator
-from azero.search.settings import MAX_SIMULATIONS, Settings
+from azero.search.settings import MAX_SIMULATIONS, OUTCOMES, POINTS, Settings
 from azero.search.simulate import simulate_with_rollouts
 from azero.search.tree import EDGE, HEAD, NONE, ROOT, ROOT_EDGE, Forest, node_type
 from azero.search.view import TreeArrays
@@ -49,6 +49,8 @@ class Search:
         nodes: int | None = None,
         cache: bool = True,
     ) -> None:
+        if game.maximises_points and settings.values == OUTCOMES:
+            settings = settings._replace(values=POINTS)
         self.game, self.settings = game, settings
         self._max_nodes = nodes or MAX_SIMULATIONS
         # Memory that is never written costs nothing, so a known budget is allocated in advance.

@@ -48,6 +48,8 @@ class ValueRange(NamedTuple):
 
 
 OUTCOMES = ValueRange(WORST, BEST, adaptive=False)
+POINTS = ValueRange(WORST, BEST, adaptive=True)
+"""For a game of points. One move changes its value very little, compared with the whole range."""
 SCORES = ValueRange(-math.inf, math.inf, adaptive=True)
 
 # What a search is for. The last two are for one seat, and do not revisit a proven subtree.

@@ -122,7 +122,10 @@ def _for_the_game(probe: Probe) -> dict[str, Any]:
             "learner.batch_size": 256,
             "learner.learning_rate": 0.008 if kind == "board" else 0.004,
         }
-    if probe.has_chance:
+    if game.maximises_points:
+        # Their values differ little, so the value loss is small beside the policy loss.
+        settings["learner.value_weight"] = 50
+    elif probe.has_chance:
         # Dice leave only small differences between moves. Seeing them takes a larger and greedier
         # search, which also judges the luck of each roll, so that whole returns can be trusted.
         settings |= {
