@@ -121,7 +121,7 @@ class Tab:
         position, spec = step.position, self._session.agents[step.position.seat]
         assert spec is not None
         agent = await self._thread.agent(position.seat, spec, position.game)
-        describe = partial(describe_evaluation, has_values=agent.has_opinions)
+        describe = partial(describe_evaluation, position.game, has_values=agent.has_opinions)
         if self._decision is None or self._decision[:2] != (step, spec):
             try:
                 growing = search(agent, position, self._session.seed_for(position))
@@ -165,7 +165,7 @@ class Tab:
     def _show(self, step: Step, is_final: bool) -> None:
         """The graph goes with it, so that the two never give different chances."""
         if step.evaluation:
-            analysis = describe_evaluation(step.evaluation, is_final)
+            analysis = describe_evaluation(step.position.game, step.evaluation, is_final)
             self._send({"analysis": analysis, "graph": describe_graph(self._session.history)})
 
     async def _analyst(self) -> Analyst:

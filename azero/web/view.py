@@ -4,12 +4,12 @@ from dataclasses import asdict
 from typing import Any
 
 from azero.agents.levels import LEVELS
-from azero.game.contract import CHANCE, MARKS, PASS
+from azero.game.contract import CHANCE, MARKS, PASS, Game
 from azero.game.position import Position
 from azero.records import suffix_for
 from azero.scoring import Count, is_go, resume
 from azero.specs import file_name
-from azero.web.evaluation import Evaluation
+from azero.web.evaluation import Evaluation, Tree
 from azero.web.history import AND, History, Step, Variation
 from azero.web.menu import AZERO, BASELINES, Menu, is_agent
 from azero.web.messages import MAX_RECORD_BYTES
@@ -47,6 +47,7 @@ def describe_session(session: Session) -> Json:
             "marks": MARKS[: game.seats],
             "teams": game.seat_teams,
             "isForPoints": game.maximises_points,
+            "unit": _unit(game),
             **_describe_controls(session),
         },
         "file": file_name(game.spec) + suffix_for(game),
@@ -74,21 +75,33 @@ def describe_session(session: Session) -> Json:
 
 
 def describe_graph(history: History) -> Json:
-    variation = history.current
+    game, variation = history.game, history.current
     values = [variation.values(number) for number in range(len(variation.steps))]
+    if game.maximises_points and variation.record.forfeit:
+        values[-1] = None  # the outcome of a resignation stands for no number of points
     evaluations = (step.evaluation for step in variation.steps if step.evaluation)
-    has_network = all(evaluation.has_network for evaluation in evaluations)
-    return {"values": values, "blunders": blunders(variation), "hasNetwork": has_network}
+    return {
+        "values": [each and [_in_unit(game, value) for value in each] for each in values],
+        "blunders": blunders(variation),
+        "hasNetwork": all(evaluation.has_network for evaluation in evaluations),
+    }
 
 
-def describe_evaluation(evaluation: Evaluation, is_final: bool, has_values: bool = True) -> Json:
-    return asdict(evaluation.analysis) | {
+def describe_evaluation(
+    game: Game[Any], evaluation: Evaluation, is_final: bool, has_values: bool = True
+) -> Json:
+    def converted(node: Json) -> Json:
+        lists: dict[str, Tree] = {key: node[key] for key in ("moves", "children") if key in node}
+        parts = {key: list(map(converted, nodes)) for key, nodes in lists.items()}
+        return node | parts | {"value": _in_unit(game, node["value"])}
+
+    return converted(asdict(evaluation.analysis)) | {
         "agent": evaluation.agent,
         "seat": evaluation.seat,
         "hasNetwork": evaluation.has_network,
         "hasValues": has_values,
         "visits": evaluation.visits,
-        "tree": evaluation.tree,
+        "tree": evaluation.tree and list(map(converted, evaluation.tree)),
         "isFinal": is_final,
     }
 
@@ -219,6 +232,18 @@ def _can_play_on(session: Session) -> bool:
     if position.is_over:
         return is_go(position.game) and not resume(position).is_over
     return not (session.is_in_play or session.can_move)
+
+
+def _unit(game: Game[Any]) -> str:
+    """What the page shows in place of a value from -1 to 1."""
+    if not game.maximises_points:
+        return "Chances"
+    return "Value" if game.points_at(0.0) is None else "Points"
+
+
+def _in_unit(game: Game[Any], value: float | None) -> float | None:
+    points = None if value is None else game.points_at(value)
+    return value if points is None else points
 
 
 def _points(position: Position) -> list[float] | None:

@@ -22,6 +22,22 @@ import azero
 
 MARKUP = "<img/src=x>"
 
+PRIZES = """
+from azero.game import State
+
+class Prizes(State):
+    seats, compiled = 1, False
+
+    def __init__(self):
+        self.points = 0
+
+    def moves(self):
+        return [] if self.points else ["small", "large"]
+
+    def play(self, move):
+        self.points = 40 if move == "small" else 1500
+"""
+
 HEXAGON = f"""
 from azero.game import EMPTY, Board, Cards, Dice, State
 
@@ -123,6 +139,16 @@ def test_2048_is_played_with_the_arrow_keys(visit):
     assert all(is_uncovered(page, f"[data-move='{move}']") for move in ("left", "right"))
 
 
+def test_a_game_for_points_is_analysed_in_points(visit, tmp_path):
+    (tmp_path / "prizes.py").write_text(PRIZES, encoding="utf-8")
+    page = visit(str(tmp_path / "prizes.py"))
+    expect(page.locator("#value-heading")).to_have_text("Points")
+    expect(page.locator("#moves td:last-child")).to_have_text(["1,500", "40"])
+    expect(page.locator("#graph text")).to_have_text(["2,000", "1,000", "0"])
+    click(page, "small")
+    says(page, "The game is over, with 40 points.")
+
+
 def test_hexagons_cards_dice_teams_and_eight_seats_need_no_code(visit, tmp_path):
     (tmp_path / "hexagon.py").write_text(HEXAGON, encoding="utf-8")
     page = visit(str(tmp_path / "hexagon.py"), "mcts:sims=10")
@@ -138,6 +164,8 @@ def test_hexagons_cards_dice_teams_and_eight_seats_need_no_code(visit, tmp_path)
     face = page.get_attribute(".item .die", "aria-label")
     expect(page.locator(".points")).to_have_text(["0", face, *"000000"])
     expect(page.locator(".owner.seat-1 .playing-card")).to_have_text(["2"])
-    play(page, "a2 2")
+    play(page, "a2")
+    assert is_uncovered(page, ".owner.to-move [data-move='2']")
+    play(page, "2")
     says(page, "O, Z, B and D win.")
     assert page.locator("main img").count() == 0

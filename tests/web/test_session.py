@@ -169,3 +169,13 @@ def test_changing_how_a_game_is_drawn_is_no_change_of_its_rules(tmp_path):
         path.write_text(f"class Mine:\n    actions = 2\n    {body}\n", encoding="utf-8")
         digests.append(digest_of_rules(path))
     assert digests[0] == digests[1] == digests[2] != digests[3]
+
+
+@pytest.mark.parametrize("name", built_in_games())
+def test_a_person_can_resign_every_game_and_the_record_says_so(name):
+    session = Session(Menu(name))
+    do(session, "resign")
+    reloaded = Session(Menu("tictactoe"))
+    load(reloaded, session.saved().current.record)
+    for each in (session, reloaded):
+        assert describe_session(each)["ending"]["forfeit"] == (0, "resigned")

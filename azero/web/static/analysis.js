@@ -21,7 +21,7 @@ export function ranked({ moves, best, hasNetwork }, { game, seat }) {
   if (seat === CHANCE) return ranking;
   // After a proof every move is searched alike, so visits no longer say which is better.
   const isProven = ranking.some((move) => move.isBest && move.proven);
-  const merit = (move) => (isProven ? move.value ?? -2 : move.visits);
+  const merit = (move) => (isProven ? move.value ?? -Number.MAX_VALUE : move.visits);
   return ranking.sort((a, b) => b.isBest - a.isBest || merit(b) - merit(a) || b.prior - a.prior);
 }
 
@@ -34,7 +34,8 @@ export function showAnalysis(analysis, session, graph) {
   const isChance = session.seat === CHANCE;
   if (analysis) byId("study").classList.toggle("no-priors", !analysis.hasNetwork && !isChance);
   render(byId("prior-heading"), isChance ? "Probability" : "Network's prior");
-  render(byId("value-heading"), session.game.isForPoints ? "Value" : "Chances");
+  render(byId("value-heading"), session.game.unit);
+  render(byId("tree-unit"), session.game.unit.toLowerCase());
   render(byId("summary"), analysis ? summary(analysis, session, graph) : session.ending && html("span", {}, "Step back to study the game."));
   const moves = analysis?.hasValues ? ranked(analysis, session) : [];
   render(byId("moves"), moves.slice(0, analysis?.isFinal ? MOST_ROWS : ROWS_WHILE_SEARCHING).map((move) =>

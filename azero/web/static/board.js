@@ -3,7 +3,7 @@
 import { bar, ranked } from "./analysis.js";
 import { byId, html, render, svg } from "./dom.js";
 import { drawGrid, points } from "./grid.js";
-import { die, drawItems } from "./items.js";
+import { die, drawItems, scrollToOwnerToMove } from "./items.js";
 import { candidates, clicks } from "./paths.js";
 import { drawPiles } from "./piles.js";
 import { CHANCE } from "./text.js";
@@ -49,6 +49,7 @@ export class Board {
     if (session.game.hasDirections) this.#buttons = new Set(Object.values(ARROW_MOVES));
     [this.#session, this.#pending] = [session, null];
     this.#draw();
+    if (isNewPosition) scrollToOwnerToMove();
     for (const move of this.#queued.splice(0)) this.#playDirection(move);
   }
 

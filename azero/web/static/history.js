@@ -1,9 +1,9 @@
 // The game so far: the graph of winning chances, the list of moves, and the earlier variations.
 
 import { byId, html, render, svg } from "./dom.js";
-import { blunderText, chances, score, seatName } from "./text.js";
+import { blunderText, chances, seatName } from "./text.js";
 
-const [LEFT, RIGHT, TOP, BOTTOM] = [34, 432, 8, 102];
+const [LEFT, RIGHT, TOP, BOTTOM] = [40, 432, 8, 102];
 const SHORTEST = 10; // moves across, so that the first one does not fill the graph
 const LISTED = 400; // moves before and after the one on show; a game for points may have thousands
 
@@ -12,20 +12,21 @@ const LISTED = 400; // moves before and after the one on show; a game for points
 export function showGraph({ values, blunders, hasNetwork, isComplete }, session, show) {
   const span = Math.max(SHORTEST, values.length - 1);
   const x = (move) => LEFT + ((RIGHT - LEFT) * move) / span;
-  const y = (value) => BOTTOM - (BOTTOM - TOP) * score(value);
   const known = [...values.keys()].filter((move) => values[move]);
+  const [low, high] = session.game.isForPoints ? roundRange(known.flatMap((move) => values[move])) : [-1, 1];
+  const y = (value) => BOTTOM - ((BOTTOM - TOP) * (value - low)) / (high - low);
   // Of two opposed seats, one's chances tell the other's.
   const isOpposed = session.agents.length === 2 && !session.game.isForPoints;
   const seats = isOpposed ? [0] : [...session.agents.keys()];
   const curve = (seat) => known.map((move) => `${x(move)},${y(values[move][seat])}`).join(" ");
-  const scale = [1, 0, -1].map((value) => [
+  const scale = [high, (low + high) / 2, low].map((value) => [
     svg("line", { x1: LEFT, x2: RIGHT, y1: y(value), y2: y(value) }),
     svg("text", { x: LEFT - 5, y: y(value) }, chances({ value }, session.game)),
   ]);
   const shade = isOpposed && known.length > 0 && svg("polygon", {
     points: `${x(known[0])},${y(0)} ${curve(0)} ${x(known.at(-1))},${y(0)}`, class: "seat-0",
   });
-  const marks = Object.keys(blunders).map((move) => {
+  const marks = Object.keys(blunders).filter((move) => values[move]).map((move) => {
     const value = values[move][isOpposed ? 0 : session.moves[move].seat];
     return svg("circle", { key: move, cx: x(move), cy: y(value), r: 4.5, class: "blunder", "data-number": move },
       svg("title", {}, blunderText(session, blunders, move)));
@@ -41,11 +42,19 @@ export function showGraph({ values, blunders, hasNetwork, isComplete }, session,
     const { number } = target.dataset;
     show(number ? number - 1 : Math.round(((point.x - LEFT) / (RIGHT - LEFT)) * span));
   };
-  render(byId("graph-heading"), session.game.isForPoints ? "Value" : "Winning chances");
+  render(byId("graph-heading"), session.game.isForPoints ? `${session.game.unit} expected` : "Winning chances");
   render(byId("legend"),
     !hasNetwork && html("em", {}, "no network"),
     seats.map((seat) => html("span", {}, html("i", { class: `dot seat-${seat}` }), seatName(session, seat))),
     marks.length > 0 && html("span", {}, html("i", { class: "dot blunder" }), "blunder"));
+}
+
+/** Round numbers that enclose all the values, and 0. */
+function roundRange(values) {
+  const [least, most] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b), 0));
+  if (least === most) return [0, 1];
+  const step = 10 ** Math.floor(Math.log10(most - least));
+  return [step * Math.floor(least / step), step * Math.ceil(most / step)];
 }
 
 export function showMoves({ blunders }, session, show) {

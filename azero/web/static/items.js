@@ -1,6 +1,6 @@
 // Drawing the counters, cards and dice that lie beside the board.
 
-import { html } from "./dom.js";
+import { byId, html } from "./dom.js";
 import { seatName } from "./text.js";
 
 const PIPS = { 1: [4], 2: [2, 6], 3: [2, 4, 6], 4: [0, 2, 6, 8], 5: [0, 2, 4, 6, 8], 6: [0, 2, 3, 5, 6, 8] };
@@ -35,4 +35,13 @@ export function drawItems(session, button) {
             return moves[index] ? button(moves[index], face) : face;
           })))));
   });
+}
+
+/** With many seats there may be no room for all their things. Those of the seat to move are shown. */
+export function scrollToOwnerToMove() {
+  const items = byId("items");
+  const owner = items.querySelector(".to-move");
+  if (!owner) return;
+  const lowest = owner.offsetTop + owner.offsetHeight - items.clientHeight;
+  items.scrollTop = Math.min(Math.max(items.scrollTop, lowest), owner.offsetTop);
 }

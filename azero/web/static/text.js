@@ -19,12 +19,12 @@ export function seatName(session, seat) {
 export const percent = (share) => `${Math.round(100 * share)}%`;
 
 /** A value from -1 to 1 as an expected score, in which a draw is half a win. */
-export const score = (value) => (value + 1) / 2;
+const score = (value) => (value + 1) / 2;
 
-/** A game that is played for points has no winning chances, so its values are shown as they are. */
+/** A game that is played for points has no winning chances. The server sends its values as points. */
 export function chances({ value, proven }, { isForPoints }) {
   if (value === null || value === undefined) return "–";
-  if (isForPoints) return value.toFixed(2);
+  if (isForPoints) return number(+value.toFixed(Math.abs(value) < 10 ? 2 : Math.abs(value) < 100 ? 1 : 0) || 0);
   return (proven && { 1: "win", 0: "draw", "-1": "loss" }[value]) || percent(score(value));
 }
 
