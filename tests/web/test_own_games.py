@@ -26,7 +26,7 @@ PRIZES = """
 from azero.game import State
 
 class Prizes(State):
-    seats, compiled = 1, False
+    seats, teams, compiled = 2, (0, 0), False
 
     def __init__(self):
         self.points = 0
@@ -117,6 +117,8 @@ def test_draughts_is_played_from_and_to_with_multiple_jumps_and_kings(visit):
         expect(history(page).last).to_have_text("b4-d6-f8")
         expect(page.locator(f".piece[data-cell='{cell(name)}']")).to_have_text("K")
         assert len(pieces(page)) == 20
+    page.click("#resign")
+    says(page, "White resigned.")
 
 
 def test_2048_is_played_with_the_arrow_keys(visit):
@@ -137,9 +139,11 @@ def test_2048_is_played_with_the_arrow_keys(visit):
     at_move(page, 10)
     page.set_viewport_size(PHONE)
     assert all(is_uncovered(page, f"[data-move='{move}']") for move in ("left", "right"))
+    page.click("#resign")
+    says(page, "You resigned. The game is over.")
 
 
-def test_a_game_for_points_is_analysed_in_points(visit, tmp_path):
+def test_a_game_for_joint_points_is_analysed_and_ends_in_points(visit, tmp_path):
     (tmp_path / "prizes.py").write_text(PRIZES, encoding="utf-8")
     page = visit(str(tmp_path / "prizes.py"))
     expect(page.locator("#value-heading")).to_have_text("Points")
@@ -166,6 +170,7 @@ def test_hexagons_cards_dice_teams_and_eight_seats_need_no_code(visit, tmp_path)
     expect(page.locator(".owner.seat-1 .playing-card")).to_have_text(["2"])
     play(page, "a2")
     assert is_uncovered(page, ".owner.to-move [data-move='2']")
+    assert is_uncovered(page, ".item .die")
     play(page, "2")
     says(page, "O, Z, B and D win.")
     assert page.locator("main img").count() == 0

@@ -41,7 +41,7 @@ def test_a_click_on_a_blunder_shows_the_better_move_and_a_proof_hides_no_other(v
     assert page.locator("#graph .blunder").count() > 0
     history(page).last.click()
     at_move(page, 3)
-    says(page, re.compile(r"Move 4, 3, is a blunder; [25] was better"), "#detail")
+    says(page, re.compile(r"Move 4 is a blunder: [25] was better than 3"), "#detail")
     expect(page.locator("#dials .better, #dials .played")).to_have_count(2)
 
 

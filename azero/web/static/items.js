@@ -43,5 +43,5 @@ export function scrollToOwnerToMove() {
   const owner = items.querySelector(".to-move");
   if (!owner) return;
   const lowest = owner.offsetTop + owner.offsetHeight - items.clientHeight;
-  items.scrollTop = Math.min(Math.max(items.scrollTop, lowest), owner.offsetTop);
+  items.scrollTop = Math.min(lowest, owner.offsetTop);
 }

@@ -54,6 +54,7 @@ function turn(session) {
 function result(session) {
   const { forfeit, outcome, lead, yourSeats } = session.ending;
   const seats = [...session.agents.keys()];
+  const team = (seat) => session.game.teams[seat] ?? seat;
   // Among several people, "you" would not say who.
   const isYou = (seat) => yourSeats.length === 1 && yourSeats[0] === seat;
   const wins = (winners, margin = "") => {
@@ -63,17 +64,20 @@ function result(session) {
   };
   if (forfeit) {
     const [loser, reason] = forfeit;
-    const team = (seat) => session.game.teams[seat] ?? seat;
     const rest = seats.filter((seat) => team(seat) !== team(loser));
     const end = new Set(rest.map(team)).size === 1 ? wins(rest) : "The game is over.";
     return `${isYou(loser) ? "You" : seatName(session, loser)} ${reason}. ${end}`;
   }
   const best = Math.max(...outcome);
   const winners = seats.filter((seat) => outcome[seat] === best);
+  const isJointScore = new Set(seats.map(team)).size === 1 && session.game.isForPoints;
+  if (isJointScore) {
+    const mean = session.points.reduce((sum, points) => sum + points) / seats.length;
+    return `The game is over, with ${number(mean)} points.`;
+  }
   if (winners.length < seats.length) return wins(winners, margin(session, lead));
   if (seats.length > 1 && (best === 0 || session.game.isForPoints)) return "The game is a draw.";
   if (seats.length > 1) return best > 0 ? "Everyone wins." : "Nobody wins.";
-  if (session.points) return `The game is over, with ${number(session.points[0])} points.`;
   if (Math.abs(best) < 1) return `The game is over, with a value of ${+best.toFixed(3)}.`;
   return isYou(0) ? `You ${best > 0 ? "win" : "lose"}.` : `The game is ${best > 0 ? "won" : "lost"}.`;
 }
@@ -89,4 +93,4 @@ export function countText({ areas: [black, white], komi }) {
 }
 
 export const blunderText = (session, blunders, move) =>
-  `Move ${move}, ${session.moves[move].move}, is a blunder; ${blunders[move]} was better.`;
+  `Move ${move} is a blunder: ${blunders[move]} was better than ${session.moves[move].move}.`;
