@@ -32,10 +32,14 @@ class Prizes(State):
         self.points = 0
 
     def moves(self):
-        return [] if self.points else ["small", "large"]
+        return ["collect"] if self.points else ["small", "large"]
 
     def play(self, move):
-        self.points = 40 if move == "small" else 1500
+        if move == "collect":
+            self.end()
+        else:
+            self.points = 40 if move == "small" else 1500
+            self.next_turn()
 """
 
 HEXAGON = f"""

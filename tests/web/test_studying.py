@@ -36,7 +36,7 @@ def test_a_click_on_a_blunder_shows_the_better_move_and_a_proof_hides_no_other(v
     page.click("#hint")
     says(page, re.compile(r"Hint: [25]\."))
     expect(page.locator(".dial.best.proven")).to_have_text("win")
-    assert "–" not in [chances for *_, chances in rows(page)]
+    assert "\N{EN DASH}" not in [chances for *_, chances in rows(page)]
     expect(history(page).last).to_have_class("blunder")
     assert page.locator("#graph .blunder").count() > 0
     history(page).last.click()
