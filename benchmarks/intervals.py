@@ -68,7 +68,7 @@ def scores(trials: int = 10_000, measured: int = 20) -> None:
 
 def points(trials: int = 1000) -> None:
     """Points have no bound, so a rare large score that no game showed can be missed."""
-    kinds: dict[str, tuple[Callable[..., np.ndarray], float]] = {
+    kinds: dict[str, tuple[Callable[[tuple[int, ...]], np.ndarray], float]] = {
         "normal": (RANDOM.standard_normal, 0),
         "exponential": (RANDOM.standard_exponential, 1),
         "log-normal": (lambda size: RANDOM.lognormal(size=size), math.exp(0.5)),

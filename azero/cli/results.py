@@ -264,7 +264,7 @@ def agent_analysis(
     if result.outcome is not None:
         return board.result(result.outcome)
     worth = f"a {'proven ' * result.proven}value of {result.value:+z.2f}"
-    if points and result.best in points:
+    if points and result.best and result.best in points:
         worth = f"about {amount(points[result.best])} points at the end"
     summary = Text.assemble(
         lead,
