@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from azero.game.contract import Game as Game
     from azero.game.position import Position as Position
     from azero.game.registry import load_game as load_game
+    from azero.game.rules.state import State as State
     from azero.game.starters import new_game as new_game
     from azero.gtp_engine.server import serve_gtp as serve_gtp
     from azero.networks.portable import export as export
@@ -34,6 +35,7 @@ _HOMES = {
     "AzeroError": "errors",
     "Game": "game.contract",
     "Position": "game.position",
+    "State": "game.rules.state",
     "analyze": "arena.analysis",
     "balance": "arena.balance",
     "check": "game.check",

@@ -136,7 +136,7 @@ def _defined_in(module: ModuleType, name: str) -> type[Game[Any] | State]:
     if len(games) != 1:
         found = ", ".join(game.__name__ for game in games) or "none"
         raise AzeroError(
-            f"{name} must define one subclass of azero.Game or of State; it has {found}"
+            f"{name} must define one subclass of azero.Game or azero.State; it has {found}"
         )
     if inspect.isabstract(games[0]):
         missing = ", ".join(sorted(games[0].__abstractmethods__))

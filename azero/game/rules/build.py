@@ -1,6 +1,6 @@
 """Making a game of a `State`: compiled if it can be, and otherwise as Python, with one notice."""
 
-import dis
+import linecache
 import re
 
 from azero.errors import warn_once
@@ -32,14 +32,12 @@ def game_of(state: State) -> RulesGame:
         return game
 
 
-def _place_of(kind: type, name: str) -> str:
+def _place_of(kind: type[State], name: str) -> str:
     """Where a method is defined, or an attribute is first given a value."""
-    names = (name, "__init__", "__post_init__", "setup", "play")
-    method, *codes = (getattr(getattr(kind, each, None), "__code__", None) for each in names)
-    if method:
-        return place(method.co_filename, method.co_firstlineno)
-    for code in filter(None, codes):
-        for step in dis.get_instructions(code):
-            if (step.opname, step.argval) == ("STORE_ATTR", name) and step.positions:
-                return place(code.co_filename, step.positions.lineno or 0)
+    file = kind.play.__code__.co_filename
+    patterns = (rf"def {name}\(", rf"^ {{1,4}}{name} ?[:=]|\bself\.{name}\b.*=")
+    for pattern in patterns:
+        for number, line in enumerate(linecache.getlines(file), 1):
+            if re.search(pattern, line):
+                return place(file, number)
     return f"the attribute {name}"

@@ -2,6 +2,7 @@
 
 import functools
 import random
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,8 @@ from azero.jit import Array
 LARGEST_WORK_AREA = 2**17
 """In words of 4 bytes. It lies on the stack, of which a thread may have only 1 MB."""
 COMPARED_MOVES, MOVES_PER_COMPARED_INPUT = 400, 40
+MOVES_PER_COMPARED_MOVE = 64
+"""In real games, once a kind of move has been played often."""
 _OBJECT = 1
 """Where the state's attributes begin in the row, after the seat."""
 
@@ -58,7 +61,10 @@ class CompiledRulesGame(CompiledGame, RulesGame):
         has_chance = survey.most_chances or self._program.has_chance
         self._state_size = self._at("calls") if has_chance else self._at("_is_setup")
         self._has_wins = any(end._result in (1, 2) for end in survey.ends)
-        self._compare_with(game)
+        self._python = game
+        starts = {_OBJECT + start for start in self.layout.starts.values()}
+        self._starts = np.array([0, *sorted(starts - {self._at("_is_setup")})])
+        self._compare_in_random_games()
         self._words = dict(WORDS)
 
     def _added_methods(self, example: State) -> dict[str, Any]:
@@ -162,7 +168,7 @@ class CompiledRulesGame(CompiledGame, RulesGame):
         return self.numbering.layout.write((move,) if is_lone_stop else move)
 
     def __getstate__(self) -> dict[str, object]:
-        local = ("addresses", "_rules", "params", "_program")
+        local = ("addresses", "_rules", "params", "_program", "_kinds_played")
         return {name: x for name, x in RulesGame.__getstate__(self).items() if name not in local}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -194,14 +200,32 @@ class CompiledRulesGame(CompiledGame, RulesGame):
         moves = list_moves(duplicate(found))
         return advance(found, next(moves[m] for m in moves if self._codes_of(m) == codes), outcomes)
 
-    def _compare_with(self, game: PythonGame) -> None:
-        """Rewriting Python is not safe in every case, so make sure of this one.
+    # Rewriting Python is not safe in every case, so the two forms are compared.
 
-        Random games are played in both forms. They prefer actions that have not been played yet.
+    def play(self, state: Array, action: int) -> Array:
+        """Python replays the first moves of each kind, and a sample of the rest. Search does not
+        come through here; real games do, and so does `check`.
+
+        A move's kind is how many numbers it changes in each attribute, so a rare rule stands out.
         """
+        after, end = super().play(state, action), self._at("_is_setup")
+        kind = np.add.reduceat(state[:end] != after[:end], self._starts, dtype=int).tobytes()
+        self._kinds_played[kind] = count = self._kinds_played[kind] + 1
+        if count.bit_count() == 1 or count % MOVES_PER_COMPARED_MOVE == 0:
+            node = self.node(state)
+            if action in self._python.legal(node):
+                self._require_same(self._python.play(node, action), after)
+        return after
+
+    @functools.cached_property
+    def _kinds_played(self) -> Counter[bytes]:
+        return Counter()
+
+    def _compare_in_random_games(self) -> None:
+        """The games prefer actions that have not been played yet."""
         _ = self.addresses
-        rng, node, state = random.Random(0), game.initial(), self.initial()
-        played, moves = set[int](), 0.0
+        game, rng, played, moves = self._python, random.Random(0), set[int](), 0.0
+        node, state = game.initial(), self.initial()
         while moves < COMPARED_MOVES:
             actions = sorted(game.legal(node))
             action = rng.choice([each for each in actions if each not in played] or actions or [0])
@@ -209,36 +233,45 @@ class CompiledRulesGame(CompiledGame, RulesGame):
             following = game.play(node, action) if actions else game.initial()
             moves += 1 if node.seat != CHANCE else 0.25
             try:
-                difference = self._difference(
-                    game, node, state, moves % MOVES_PER_COMPARED_INPUT < 1
-                )
+                self._require_same(node, state, with_inputs=moves % MOVES_PER_COMPARED_INPUT < 1)
                 node, state = following, self.play(state, action) if actions else self.initial()
+            except _FormsDiffer as error:
+                raise Uncompilable(error.remedy, "play") from None
             except RulesError as error:
-                difference = f"an error ({error})"
-            if difference:
-                raise Uncompilable(
-                    f"compiled, the rules give {difference} that Python does not; do not compute "
-                    "with words, rely on the order of a set, give one list two names, "
-                    "or loop over a move whose length varies",
-                    "play",
-                )
+                raise Uncompilable(f"compiled, but not as Python, {error}") from None
 
-    def _difference(self, game: PythonGame, node: Node, state: Array, with_inputs: bool) -> str:
-        row = self.layout.write(node.state)
+    def _require_same(self, node: Node, state: Array, with_inputs: bool = False) -> None:
+        game, row = self._python, self.layout.write(node.state)
         for name, start in self.layout.starts.items():
             end = start + self.layout.fields[name].size
             if row[start:end] != state[_OBJECT + start : _OBJECT + end].tolist():
-                return "a result" if name == "_result" else f"a value of self.{name}"
+                raise _FormsDiffer("who wins" if name == "_result" else f"self.{name}")
         if node.seat != self.to_move(state):
-            return "a turn"
-        if node.seat == OVER:
-            return "" if np.allclose(game.outcome(node), self.outcome(state)) else "points"
+            raise _FormsDiffer("whose turn it is")
         if sorted(game.legal(node)) != sorted(self.legal(state)):
-            return "moves"
-        if node.seat == CHANCE:
-            return "" if np.allclose(game.chances(node), self.chances(state)) else "chances"
-        is_same = not with_inputs or np.allclose(game.observe(node), self.observe(state))
-        return "" if is_same else "features"
+            raise _FormsDiffer("the legal moves")
+        if node.seat == OVER and not np.allclose(game.outcome(node), self.outcome(state)):
+            raise _FormsDiffer("the points")
+        if node.seat == CHANCE and not np.allclose(game.chances(node), self.chances(state)):
+            raise _FormsDiffer("the chances")
+        has_inputs = with_inputs and node.seat >= 0
+        if has_inputs and not np.allclose(game.observe(node), self.observe(state)):
+            raise _FormsDiffer("the network's input")
+
+
+class _FormsDiffer(RulesError):
+    """Its argument is what they differ in."""
+
+    @property
+    def remedy(self) -> str:
+        return (
+            f"compiled, the rules differ from Python in {self.args[0]}; do not compute with words "
+            "or sort them, rely on the order of a set, replace a list that a variable still holds, "
+            "or loop over a move whose length varies"
+        )
+
+    def __str__(self) -> str:
+        return f"{self.remedy}. Or set compiled = False in the game's class"
 
 
 def _chance_layout(outcomes: int, weights: int) -> Object:

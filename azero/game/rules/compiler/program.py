@@ -46,7 +46,7 @@ _OPERATIONS = {
     f"_{operation.__name__}": operation
     for operation in (
         *(values.equal, values.first_items, values.is_among, values.is_true, values.length),
-        *(values.lone_code, references.iterable, methods.sorted_by),
+        *(values.identical, values.lone_code, references.iterable, methods.sorted_by),
     )
 }
 """The functions that `translate` writes calls of."""

@@ -30,7 +30,15 @@ from numba.extending import (
 )
 
 from azero.errors import RulesError
-from azero.game.rules.compiler.values import codes, equal, equal_objects, fits, number, type_of
+from azero.game.rules.compiler.values import (
+    as_tuple,
+    codes,
+    equal,
+    equal_objects,
+    fits,
+    number,
+    type_of,
+)
 from azero.game.rules.layout import (
     ABSENT,
     Layout,
@@ -391,8 +399,17 @@ def _slice(items: Any, index: Any) -> Any:
 @_overload(operator.setitem)
 def _set_list(items: Any, index: Any, value: Any) -> Any:
     """A new list is copied into the row. One that is there already could only be shared."""
-    if not (_is_indexed(items, index) and isinstance(items.dtype, ListRef)):
+
+    def set_tuple(items: Any, index: Any, value: Any) -> None:  # `tuple(x)` compiles as a list
+        if len(value) != len(items[index]):
+            raise RulesError("a tuple in the state must keep its length; use a list")
+        items[index] = as_tuple(value, items[index])
+
+    if not _is_indexed(items, index):
         return None
+    if not isinstance(items.dtype, ListRef):
+        is_tuple = isinstance(items.dtype, types.UniTuple) and isinstance(value, types.List)
+        return set_tuple if is_tuple else None
     if isinstance(value, types.List | types.UniTuple):
         return lambda items, index, value: items[index]._replace(value, len(value))
     if isinstance(value, types.Integer):  # a word among moves that are paths

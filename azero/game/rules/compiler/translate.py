@@ -285,7 +285,10 @@ class Translator(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_AugAssign(self, node: ast.AugAssign) -> Any:
-        if isinstance(node.op, ast.Add) and (name := getattr(node.target, "id", "")) in self._lists:
+        """`+=` changes a list in place, and the list may be the state's under another name."""
+        name = getattr(node.target, "id", "")
+        is_list = name in self._lists or isinstance(node.value, ast.List | ast.ListComp)
+        if name and is_list and isinstance(node.op, ast.Add):
             return self.visit(fill(f"{name}.extend(A)", node, A=node.value)[0])
         return self.generic_visit(node)
 
@@ -365,7 +368,7 @@ class Translator(ast.NodeTransformer):
         if node.ops[1:] or isinstance(op, ast.Lt | ast.LtE | ast.Gt | ast.GtE):
             return self.generic_visit(node)
         if not isinstance(op, ast.In | ast.NotIn):
-            test = "_equal(A, B)"
+            test = "_equal(A, B)" if isinstance(op, ast.Eq | ast.NotEq) else "_identical(A, B)"
             if getattr(left, "id", "") in self._optional and _is_none(right):
                 test = f"(A is None or {test})"  # Numba drops the branch that cannot be taken
         elif isinstance(right, ast.Tuple | ast.List | ast.Set):

@@ -106,6 +106,34 @@ def equal(_typing: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def identical(_typing: Any, a: Any, b: Any) -> Any:
+    """`a is b`. Lists and objects in the state are identical if they are in the same place."""
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        if are_values:
+            return _equal(context, builder, (a, b), values)
+        return builder.icmp_unsigned("==", *values)
+
+    are_values = (is_value(a) and is_value(b)) or types.none in (a, b)
+    are_places = a == b and hasattr(a, "layout") and not isinstance(a, types.Array)
+    return (types.boolean(a, b), generate) if are_values or are_places else None
+
+
+@intrinsic
+def as_tuple(_typing: Any, items: Any, example: Any) -> Any:
+    """The first items of a list, as many as the tuple `example` has."""
+    result = types.UniTuple(items.dtype, len(example))
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        places = [(values[0], number(context, index)) for index in range(len(example))]
+        kinds = items, types.int64
+        found = [call(context, builder, operator.getitem, kinds, place) for place in places]
+        return context.make_tuple(builder, result, found)
+
+    return result(items, example), generate
+
+
+@intrinsic
 def is_among(_typing: Any, item: Any, options: Any) -> Any:
     """`item in options`, for a tuple whose items may differ in type."""
 
