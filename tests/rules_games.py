@@ -208,6 +208,35 @@ class Hexagon(State):
         self.next_turn()
 
 
+class Tide(enum.IntEnum):
+    LOW, HIGH = 0, 1
+
+
+class Idioms(State):
+    """A second name for a list, `is`, `del`, a slice, a tuple that is rebuilt, and an `IntEnum`."""
+
+    def __init__(self):
+        self.rows, self.recent, self.counts = [[0, 0], [0, 0]], [], (0, 0, 0)
+        self.tide, self.mark = Tide.LOW, "X"
+
+    def moves(self):
+        return range(3) if max(self.counts) < 4 else []
+
+    def play(self, move):
+        for row in self.rows:
+            if row is not self.rows[self.turn]:
+                row[0] = move
+        recent, counts = self.recent, list(self.counts)
+        recent += [move]
+        if len(recent) > 2:
+            del recent[0]
+        self.recent[:] = recent[::-1]
+        counts[move] += 1
+        self.counts, self.mark = tuple(counts), "XOZ"[move]
+        self.tide = Tide.HIGH if self.tide is Tide.LOW else Tide.LOW
+        self.next_turn()
+
+
 class Collector(State):
     """A state of dicts and sets: roll, and keep or return each new face."""
 

@@ -3,6 +3,7 @@
 import pickle
 import random
 from collections import Counter
+from dataclasses import dataclass, field
 
 import cloudpickle
 import numpy as np
@@ -16,7 +17,7 @@ import azero
 from azero.game import CHANCE, EMPTY, OVER, Board, CompiledGame, State
 from azero.game.identity import Identity
 
-KINDS = "Four Draughts Game2048 Chess Tricks Market Hexagon"
+KINDS = "Four Draughts Game2048 Chess Tricks Market Hexagon Idioms"
 
 
 def seen(game, state):
@@ -94,6 +95,9 @@ class Overrun(State):
         if self.streak == 10 and move == 3:
             self.turn = 5
             return
+        if self.streak == 10 and move == 4:  # compiled, `old` is the row that replaces it
+            old, self.row = self.row, [1, 1]
+            self.board[0, old[0]] = 0
         self.streak = self.streak + 1 if move == 0 else 0
         self.next_turn()
 
@@ -111,6 +115,12 @@ def test_a_rare_mistake_is_an_error_that_gives_the_line(form):
         assert f"test_compiled.py, line {line}" in str(error.value)
     with pytest.raises(azero.AzeroError, match="no seat"):
         position.play(3)
+
+
+def test_a_rare_rule_that_compiles_differently_is_an_error_in_a_real_game():
+    position = azero.Position(games.compiled(Overrun)).after("0 " * 10)
+    with pytest.raises(azero.AzeroError, match=r"differ from Python in self\.board"):
+        position.play(4)
 
 
 TEMPLATE = """\
@@ -154,3 +164,19 @@ def test_what_cannot_compile_runs_as_python_with_one_notice(
     assert f"mine.py, line {place}," in notice and remedy in notice
     assert not isinstance(game, CompiledGame)
     assert azero.Position(game).play(1).play(1).play(0).is_over
+
+
+def test_the_notice_names_the_field_of_a_dataclass(caplog):
+    @dataclass
+    class Pile(State):
+        seats: int = 1
+        taken: set = field(default_factory=set)
+
+        def moves(self):
+            return {1, 2} - self.taken
+
+        def play(self, move):
+            self.taken.add(move)
+
+    azero.load_game(Pile())
+    assert "`taken: set = field(default_factory=set)`: self.taken is a set" in caplog.text

@@ -167,6 +167,14 @@ def test_pieces_are_drawn_with_their_kinds_and_moved_from_and_to():
     assert paths["a1-b2"] == [20, 16] and len(paths) == 13
 
 
+def test_numbers_are_drawn_in_the_cells_of_a_board_of_the_same_shape():
+    fish = NumberBoard(1, 3)
+    fish[0, 2] = 5
+    game = game_of(board=Board(1, 3), fish=fish)
+    assert game.drawn_labels(game.initial()) == ["", "", "5"]
+    assert not game.drawn_items(game.initial())
+
+
 def test_dice_counters_and_cards_are_drawn():
     position = azero.Position(games.python(dice.TwoDice))
     position = position.play(position.legal[0]).play(2).play(4)

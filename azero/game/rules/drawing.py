@@ -35,11 +35,12 @@ class Table:
 
     def __init__(self, survey: Survey, notation: Notation) -> None:
         self._notation, self._seats = notation, survey.start.seats
+        self.numbers_name = _numbers_on_the_board(survey)
         self._layouts = {
             name: part
             for name, part in survey.layout.fields.items()
             if name in survey.changing and not name.startswith("_")
-            if name not in (*SETTINGS, "turn", "points", survey.board_name)
+            if name not in (*SETTINGS, "turn", "points", survey.board_name, self.numbers_name)
         }
         self._dice = {name for name, value in vars(survey.start).items() if isinstance(value, Dice)}
 
@@ -92,6 +93,19 @@ class Table:
             is_nested = any(isinstance(item, list | Cards | set) for item in value)
             return (" / " if is_nested else " ").join(map(self._text, value))
         return "-" if value is None else self._notation.name(value)
+
+
+def _numbers_on_the_board(survey: Survey) -> str:
+    """The name of a `NumberBoard` that has the cells of the main `Board`, and is drawn in them."""
+    if isinstance(survey.board, Board):
+        for name, value in vars(survey.states[0]).items():
+            is_drawn = type(value) is NumberBoard and not name.startswith("_")
+            if is_drawn and (value._inside, value.rows) == (
+                survey.board._inside,
+                survey.board.rows,
+            ):
+                return name
+    return ""
 
 
 def _playing(card: Any, moves: dict[int, Move]) -> int | None:

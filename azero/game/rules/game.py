@@ -115,6 +115,8 @@ class RulesGame(Game[Any]):
 
     def drawn_labels(self, state: Any) -> Sequence[str]:
         labels = drawing.labels(self._board_of(state)) if self.grid else []
+        if numbers := getattr(self._view(state)[0].state, self._table.numbers_name, None):
+            labels = [a + b for a, b in zip(labels, drawing.labels(numbers), strict=True)]
         return labels if any(labels) else ()
 
     def drawn_path(self, state: Any, action: int) -> Sequence[int]:

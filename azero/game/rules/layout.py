@@ -97,7 +97,8 @@ class Value(Layout):
     """A number, a word, `None`, or a tuple of them."""
 
     shape: Shape = None
-    is_bool: bool = False
+    number_type: type = int
+    """What a lone number is read back as: `bool` or an `IntEnum`, if every example is one."""
     has_tuples_of_one: bool = False
     obstacle: str = ""
 
@@ -118,7 +119,10 @@ class Value(Layout):
             return items[0] if is_lone else items
 
         value = build(self.shape)
-        return bool(value) if self.is_bool and value in (0, 1) else value
+        with contextlib.suppress(TypeError, ValueError):  # it is no such number
+            if (typed := self.number_type(value)) == value:
+                return typed
+        return value
 
 
 @dataclass
@@ -255,7 +259,8 @@ def infer(examples: Sequence[Any], name: str, hints: Hints) -> Layout:
         shapes = set(map(shape_of, values))
         is_record = all(size_of(shape) <= LONGEST_TUPLE for shape in shapes)
         if is_record and not (hints.is_constant and kinds == {tuple} and len(shapes) > 1):
-            return infer_value(values, name, is_bool=kinds - {type(None)} == {bool})
+            kind, *others = kinds - {type(None)} or {int}
+            return infer_value(values, name, kind if issubclass(kind, int) and not others else int)
     if kinds <= {list, Dice} or kinds in ({tuple}, {np.ndarray}):
         return _infer_list(examples, name, hints)
     if kinds == {dict} and len({tuple(example) for example in examples}) == 1 and examples[0]:
@@ -284,7 +289,7 @@ def is_plain_object(value: Any) -> bool:
     return hasattr(value, "__dict__") and value.__new__ is object.__new__
 
 
-def infer_value(values: Collection[Any], name: str, is_bool: bool = False) -> Value:
+def infer_value(values: Collection[Any], name: str, number_type: type = int) -> Value:
     parts = [part for value in values for part in _parts(value)]
     atoms = [part for part in parts if not isinstance(part, tuple)]
     obstacle = ""
@@ -299,7 +304,7 @@ def infer_value(values: Collection[Any], name: str, is_bool: bool = False) -> Va
     for atom in atoms:
         code_of(atom)  # so that it can be read back
     has_tuples_of_one = any(isinstance(part, tuple) and len(part) == 1 for part in parts)
-    return Value(merged(*set(map(shape_of, values))), is_bool, has_tuples_of_one, obstacle)
+    return Value(merged(*set(map(shape_of, values))), number_type, has_tuples_of_one, obstacle)
 
 
 def _parts(value: Any) -> Iterator[Any]:

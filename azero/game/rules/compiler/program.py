@@ -13,6 +13,7 @@ import inspect
 import re
 import sys
 import textwrap
+import warnings
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
@@ -58,10 +59,13 @@ _REMEDIES = {
     r"Unknown attribute '_slot_(\w+)'": "give self.{0} a value in __init__",
     r"Unknown attribute '(\w+)' of type (Literal\[)?int": "do without .{0}; only compare words",
     r"Unknown attribute '(\w+)'": "do without .{0}, or give it a value in __init__",
+    r"Untyped global name '(Cards|\w*Board|Dice)'": "make {0} in __init__, and change it in place",
     r"Untyped global name '(\w+)'": "do without {0}; plain loops and your own functions compile",
     r"setitem\(constant_": "do not change a global or a large table",
     r"setitem\(\w+List_\w+, [^,]+, float": "start that number as 0.0, or use // or round",
+    r"setitem\(\w+List_\w+, [^,]+, \w+List_": "store a copy of a list, with list(...)",
     r"setitem\(\w+List_": "what is stored must keep its type and shape; change Cards in place",
+    r"DictType\[undefined": "in place of a dict that starts empty, use a list, or items.count(x)",
     r"getitem\((Literal\[)?int": 'words have no letters here; use a tuple, such as (8, "clubs")',
     r"grows with each call": "collect a path in a list, as in path + [cell], and not in a tuple",
     r"Cannot unify|Can't unify": "a variable, a list or a result must keep to one type and shape",
@@ -122,7 +126,8 @@ class Program:
         scope["rules"].__qualname__ = f"{self._digest}.rules"
         self._entry = cached(as_checked(scope["rules"]), self._digest)
         try:
-            return address_of(self._entry, types.none(types.int32[::1], types.int64))
+            with warnings.catch_warnings(action="ignore"):  # they speak of the translated code
+                return address_of(self._entry, types.none(types.int32[::1], types.int64))
         except Exception as error:  # Numba refuses code with errors of many kinds
             notice = str(error) if isinstance(error, Uncompilable) else self._explain(error)
             if not isinstance(error, MemoryError | OSError):

@@ -272,6 +272,9 @@ class Translator(ast.NodeTransformer):
     def visit_Assign(self, node: ast.Assign) -> Any:
         """Numba learns what an empty list holds only if it goes straight to a name."""
         match node:
+            case ast.Assign([ast.Subscript(ast.Attribute() as whole, ast.Slice(None, None, None))]):
+                node.targets, whole.ctx = [whole], ast.Store()  # assigning copies in any case
+                return self.visit(node)
             case ast.Assign([ast.Attribute() | ast.Subscript() as target], ast.List([])):
                 return self.visit(fill(f"{ast.unparse(target)}.clear()", node)[0])
             case ast.Assign([ast.Tuple(names)], ast.Name() | ast.Attribute() | ast.Subscript()):
@@ -290,6 +293,12 @@ class Translator(ast.NodeTransformer):
         is_list = name in self._lists or isinstance(node.value, ast.List | ast.ListComp)
         if name and is_list and isinstance(node.op, ast.Add):
             return self.visit(fill(f"{name}.extend(A)", node, A=node.value)[0])
+        return self.generic_visit(node)
+
+    def visit_Delete(self, node: ast.Delete) -> Any:
+        match node.targets:
+            case [ast.Subscript(items, index)] if not isinstance(index, ast.Slice):
+                return self.visit(fill("A.pop(B)", node, A=items, B=index)[0])
         return self.generic_visit(node)
 
     def visit_Raise(self, node: ast.Raise) -> Any:
@@ -336,6 +345,14 @@ class Translator(ast.NodeTransformer):
         if isinstance(node.value, str):
             node.value, node.kind = code_of(node.value), None
         return node
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        """`"XO"[seat]` is `("X", "O")[seat]`."""
+        if isinstance(node.value, ast.Constant) and isinstance(text := node.value.value, str):
+            if isinstance(node.slice, ast.Slice):
+                self.visit_JoinedStr(node)
+            node.value = expression(repr(tuple(text)), node)
+        return self.generic_visit(node)
 
     def visit_JoinedStr(self, node: ast.expr) -> ast.AST:
         raise Uncompilable('do not build text; use a tuple, such as ("take", 3)', node.lineno)
