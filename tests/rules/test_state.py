@@ -112,6 +112,7 @@ def test_each_call_of_chance_is_a_node_with_its_probabilities():
         ({"moves": lambda self: []}, "over before its first move"),
         ({"moves": lambda self: [self.roll()]}, "belong in setup, play or stuck"),
         ({"moves": lambda self: [{}]}, "a move is a number, a word"),
+        ({"n": 0, "moves": lambda self: [setattr(self, "n", self.n + 1)]}, "changes the state"),
         ({"moves": 0}, "hides the method"),
         ({"moves": State.moves}, "must define moves"),
         ({"seats": 9}, "from 1 to 8 seats"),

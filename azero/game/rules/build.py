@@ -35,7 +35,7 @@ def game_of(state: State) -> RulesGame:
 def _place_of(kind: type[State], name: str) -> str:
     """Where a method is defined, or an attribute is first given a value."""
     file = kind.play.__code__.co_filename
-    patterns = (rf"def {name}\(", rf"^ {{1,4}}{name} ?[:=]|\bself\.{name}\b.*=")
+    patterns = (rf"def {name}\(", rf"^\s+{name}: |^    {name} =|\bself\.{name}\b.*=")
     for pattern in patterns:
         for number, line in enumerate(linecache.getlines(file), 1):
             if re.search(pattern, line):

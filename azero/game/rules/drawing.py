@@ -86,7 +86,7 @@ class Table:
             rows = range(0, len(marks), value.columns)
             return " / ".join(" ".join(marks[row : row + value.columns]) for row in rows)
         if isinstance(value, dict):
-            return ", ".join(f"{self._text(k)}: {self._text(v)}" for k, v in value.items())
+            return ", ".join(f"{self._text(k)}: {self._text(v) or '-'}" for k, v in value.items())
         if isinstance(value, set | frozenset):
             return " ".join(sorted(map(self._text, value), key=lambda text: (len(text), text)))
         if isinstance(value, list | Cards):

@@ -22,6 +22,7 @@ from azero.game.rules.interpreter import (
     PythonChance,
     duplicate,
     frozen,
+    list_moves,
     make_move,
     names_the_line,
 )
@@ -30,7 +31,7 @@ from azero.game.rules.state import OPEN, State
 
 POSITIONS, MOVES_LISTED, FEWEST_GAMES = 2000, 100_000, 3
 """New games begin until there are this many positions, or their legal moves add up to this."""
-LONGEST_GAME = 1000
+LONGEST_GAME, POSITIONS_RELISTED = 1000, 100
 SETTINGS = [name for name in State.__annotations__ if name != "turn"]
 """The attributes that describe the game, and are not part of its state."""
 _RULES = ("moves", "play", "setup", "stuck")
@@ -56,6 +57,7 @@ class Survey:
         if not isinstance(layout, Object):
             raise RulesError(f"{type(start).__name__} must not be a list, a dict or the like")
         self.layout = layout
+        self._require_moves_to_change_nothing()
         first = vars(self.states[0])
         boards = [name for name, value in first.items() if isinstance(value, NumberBoard)]
         boards.sort(key=lambda name: (-len(first[name].cells), not isinstance(first[name], Board)))
@@ -68,6 +70,12 @@ class Survey:
             if name in hints.assigned or name in boards or _varies(name, part, self.states)
         }
         """The attributes that are part of the game's state, and not only tables."""
+
+    def _require_moves_to_change_nothing(self) -> None:
+        for node in self.positions[:: 1 + len(self.positions) // POSITIONS_RELISTED]:
+            list_moves(after := duplicate(node.state))
+            if self.layout.write(after) != self.layout.write(node.state):
+                raise RulesError("moves changes the state; only setup, play and stuck may do that")
 
     def _play_games(self) -> None:
         generators, listed = _random_generators(), 0
