@@ -14,6 +14,7 @@ from azero import console, scoring
 from azero.agent_registry import load_agent
 from azero.agents.base import Agent, Analysis
 from azero.agents.levels import DEFAULT_LEVEL, opponent_for, require_seating
+from azero.arena.analysis import points_by_move
 from azero.cli import board, results
 from azero.errors import RESIGNED, AzeroError, Forfeit
 from azero.files import write_atomically, write_new
@@ -242,7 +243,8 @@ class TerminalGame:
         analysis = self._adviser.analyze(self._position, self._rng.getrandbits(62))
         opinion = self._opinion(self._adviser, analysis, "In your seat it")
         self._say(f"Hint: {analysis.best}. {opinion}".rstrip())
-        self._console.print(results.moves(analysis, HINT_MOVES))
+        points = points_by_move(self._game, analysis)
+        self._console.print(results.moves(analysis, HINT_MOVES, points))
 
     @cached_property
     def _adviser(self) -> Agent:

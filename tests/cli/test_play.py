@@ -8,7 +8,7 @@ import toys
 from rich.console import Console
 
 import azero
-from azero.agents.base import Analysis
+from azero.agents.base import Analysis, MoveReport
 from azero.cli import board
 from azero.cli.play import TerminalGame
 from azero.game.contract import EMPTY, OVER, Item
@@ -218,10 +218,14 @@ class Hopeful(Passer):
     has_opinions = True
 
     def analyze(self, position, seed=0):
-        return Analysis("king-a2", 0.5, ())
+        return Analysis("king-a2", 0.5, (MoveReport("king-a2", 1.0, visits=9, value=0.25),))
 
 
-def test_in_a_game_for_points_an_agent_expects_points(capsys):
+def test_in_a_game_for_points_a_hint_is_in_points(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("hint\n"))
+    monkeypatch.setattr(TerminalGame, "_adviser", Hopeful())
     start = Record(azero.Position(TableForPoints()))
-    TerminalGame(start, Hopeful(), -1, random.Random(0), None).run()
-    assert "X plays king-a2. It expects to end on about 2,500 points." in capsys.readouterr().out
+    TerminalGame(start, Passer(), 0, random.Random(0), None).run()
+    out = capsys.readouterr().out
+    assert "Hint: king-a2. In your seat it expects to end on about 2,500 points." in out
+    assert re.search(r"points\s+king-a2\s+100.0%\s+9\s+2,250", out)
