@@ -6,9 +6,10 @@ import pytest
 import toys
 
 import azero
-from azero.game import OVER, Game, Grid, Symmetry, compiled
+from azero.game import OVER, Game, Grid, Rules, Symmetry, compiled
 from azero.game.identity import Identity
 from azero.game.registry import game_names
+from azero.jit import checked
 
 
 @pytest.mark.parametrize(
@@ -21,9 +22,12 @@ from azero.game.registry import game_names
         "pig:players=4,target=20",
     ],
 )
-def test_built_in_games_keep_the_contract(spec, monkeypatch):
-    monkeypatch.setattr("azero.game.check.SECONDS", 1.5)
-    result = azero.check(spec)
+def test_built_in_games_keep_the_contract_and_their_bounds(spec, monkeypatch):
+    monkeypatch.setattr("azero.game.check.SECONDS", 1)
+    game = azero.load_game(spec)
+    if not game.checks_own_bounds:
+        game.rules = Rules(*(rule and checked(rule) for rule in game.rules))
+    result = azero.check(game)
     assert (result.problem, result.notes) == (None, ())
 
 
