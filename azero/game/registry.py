@@ -16,9 +16,7 @@ from azero.files import import_file, user_path
 from azero.game.compiled_game import CompiledGame, Rules
 from azero.game.contract import MAX_ACTIONS, MAX_INPUTS, MAX_MOVES, MAX_SEATS, Game
 from azero.game.openspiel import OPENSPIEL, OpenSpielGame
-from azero.game.rules.build import game_of
 from azero.game.rules.state import State
-from azero.game.rules.survey import new_state
 from azero.jit.faults import rule_seconds
 from azero.specs import convert_options, defaults_of, parse_spec, split_spec
 
@@ -70,6 +68,8 @@ def load_game(game: str | Game[Any] | State) -> Game[Any]:
             options = parse_spec(game)[1]
             game = _build(game_class(name), path.stem if path else name.lower(), path, options)
     elif isinstance(game, State):
+        from azero.game.rules.build import game_of
+
         game = game_of(game)
     elif not isinstance(game, Game):
         hint = f"{game.__name__}()" if isinstance(game, type) else "a spec or a Game object"
@@ -97,11 +97,14 @@ def _build(
     rule_seconds()  # refuses a bad AZERO_RULE_SECONDS, which the watchdog's thread cannot
     options = convert_options(name, factory, text)
     try:
-        game = (
-            game_of(new_state(factory, options))
-            if issubclass(factory, State)
-            else factory(**options)
-        )
+        if issubclass(factory, State):
+            # Imported here, so that other games start without loading the compiler.
+            from azero.game.rules.build import game_of
+            from azero.game.rules.survey import new_state
+
+            game: Game[Any] = game_of(new_state(factory, options))
+        else:
+            game = factory(**options)
     except AzeroError:
         raise
     except Exception as error:

@@ -202,6 +202,11 @@ def test_built_in_games_are_not_checked_on_start_up(connect4, monkeypatch):
     require_sound(connect4)
 
 
+def test_built_in_games_start_without_the_compiler_of_rules(python):
+    code = "import sys, azero; azero.load_agent('random', 'tictactoe'); print(*sys.modules)"
+    assert "azero.game.rules.compiler" not in python("-c", code).stdout
+
+
 def test_a_crash_beyond_the_check_is_one_line_with_the_rule(cli, files, monkeypatch):
     files(rule="{}[0]")
     monkeypatch.setattr(RandomGames, "play", lambda *_: None)
