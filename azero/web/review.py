@@ -28,11 +28,11 @@ def review(variation: Variation, analyst: Analyst, quick: Budget, deep: Budget) 
     for step in reversed(variation.steps):
         if evaluate_quickly(step, analyst, quick):
             yield step
-    while step := _next_to_confirm(variation):
-        for evaluation in analyst.evaluate(step.position, deep):
-            step.keep(evaluation)
-        step.is_confirmed = True
-        yield step
+    while suspect := _next_to_confirm(variation):
+        for evaluation in analyst.evaluate(suspect.position, deep):
+            suspect.keep(evaluation)
+        suspect.is_confirmed = True
+        yield suspect
 
 
 def evaluate_quickly(step: Step, analyst: Analyst, budget: Budget) -> bool:

@@ -33,6 +33,8 @@ MOST_DRAWS = 200
 class Session:
     """A request that is refused changes nothing."""
 
+    history: History
+
     def __init__(self, menu: Menu) -> None:
         self.menu, self.switches, game = menu, Switches(), menu.first_game()
         self._usual_players = menu.first_players(game)
