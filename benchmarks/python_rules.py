@@ -17,12 +17,12 @@ from typing import Any
 from any_game import located
 
 import azero
+from azero.evaluators.device import CPU
 from azero.game.contract import Sizes
 from azero.game.probe import Probe
 from azero.networks.modules import build_module, weights_of
 from azero.train.learning.publisher import Publisher
 from azero.train.recipes.defaults import default_recipe
-from azero.train.resources import CPU
 from azero.train.selfplay.worker import Task, Worker
 from azero.train.trajectories import Trajectories
 
