@@ -28,15 +28,16 @@ from azero.jit.internals import call_python
 from azero.parallel.threads import stop_if_abandoned
 from azero.search.settings import MAX_SIMULATIONS, Budget, Seconds, Simulations
 
-DEFAULT_DEPTH, DEEPEST = 5, 100
-LEVELS = 4 * DEEPEST
-"""The height of the stack. A chance node takes a level of it, but does not count as depth."""
+DEFAULT_DEPTH, MAX_DEPTH = 5, 100
+STACK_HEIGHT = 4 * MAX_DEPTH
+"""A chance node takes a level of the stack, but does not count as depth."""
 DISCOUNT = 1e-9
 """Each level takes this share off an outcome, so that wins come soon and losses late."""
-WIN = BEST * (1 - DISCOUNT * (LEVELS + 1))
+WIN = BEST * (1 - DISCOUNT * (STACK_HEIGHT + 1))
 """Even the slowest win is worth more than this."""
-SUREST_ESTIMATE = WIN - DISCOUNT
-SAME_VALUE = 2 * DISCOUNT * LEVELS
+MAX_ESTIMATE = WIN - DISCOUNT
+"""A network's value is clipped to this, so that it never counts as a proven win."""
+SAME_VALUE = 2 * DISCOUNT * STACK_HEIGHT
 """Values that are closer than this may differ by their discount alone."""
 UNLIMITED = Budget(MAX_SIMULATIONS)
 HISTORY = 0
@@ -70,10 +71,10 @@ PROGRESS = np.dtype(
 
 class Stack(NamedTuple):
     progress: Record  # PROGRESS
-    frames: Array  # FRAME [LEVELS]
-    values: Array  # float64 [LEVELS + 1, seats]: of the best action so far, or the expectation
-    actions: Array  # int32 [LEVELS, actions]
-    chances: Array  # float64 [LEVELS, actions]
+    frames: Array  # FRAME [STACK_HEIGHT]
+    values: Array  # float64 [STACK_HEIGHT + 1, seats]: the best so far, or the expectation
+    actions: Array  # int32 [STACK_HEIGHT, actions]
+    chances: Array  # float64 [STACK_HEIGHT, actions]
     last_outcome: Array  # float64 [seats]
 
 
@@ -98,7 +99,7 @@ class AlphaBeta(Planner):
         game: Game[Any],
         /,
         *,
-        depth: Annotated[int, Field(ge=1, le=DEEPEST)] | None = None,
+        depth: Annotated[int, Field(ge=1, le=MAX_DEPTH)] | None = None,
         sims: Simulations | None = None,
         seconds: Seconds | None = None,
         leaves: Literal["outcome", "network"] = "outcome",
@@ -117,10 +118,10 @@ class AlphaBeta(Planner):
         return self._evaluator is not None
 
     def prepare(self) -> None:
-        game, evaluator, shape = self.game, self._evaluator, (LEVELS, self.game.actions)
-        self._store = StateStore(game, LEVELS + 1)
+        game, evaluator, shape = self.game, self._evaluator, (STACK_HEIGHT, self.game.actions)
+        self._store = StateStore(game, STACK_HEIGHT + 1)
         progress, states = np.zeros(1, PROGRESS)[0], self._store.states
-        frames, values = np.zeros(LEVELS, FRAME), np.zeros((LEVELS + 1, game.seats))
+        frames, values = np.zeros(STACK_HEIGHT, FRAME), np.zeros((STACK_HEIGHT + 1, game.seats))
         self._stack = Stack(
             progress, frames, values, np.zeros(shape, "i4"), np.zeros(shape), np.zeros(game.seats)
         )
@@ -142,26 +143,26 @@ class AlphaBeta(Planner):
         progress["ply"], self._stack.frames["best"] = position.ply, -1
         progress["nodes"] = progress["outcomes"] = progress["common_interest"] = 0
         max_n = game.seats == 1 or bool(game.seat_teams)
-        deepest = self._depth or (DEFAULT_DEPTH if self.budget == UNLIMITED else DEEPEST)
+        deepest = self._depth or (DEFAULT_DEPTH if self.budget == UNLIMITED else MAX_DEPTH)
 
-        def look(depth: int, max_n: bool, nodes: int = MAX_SIMULATIONS) -> Result | None:
+        def search_to(depth: int, max_n: bool, nodes: int = MAX_SIMULATIONS) -> Result | None:
             if depth == 1:  # it always finishes, so that there is a move
-                return self._look(position, order, 1, max_n, MAX_SIMULATIONS, math.inf)
+                return self._search_to(position, order, 1, max_n, MAX_SIMULATIONS, math.inf)
             nodes = min(nodes, self.budget.simulations)
-            return self._look(position, order, depth, max_n, nodes, deadline)
+            return self._search_to(position, order, depth, max_n, nodes, deadline)
 
         value, proven = 0.0, False
         for depth in range(1, deepest + 1):
-            found = look(depth, max_n)
+            found = search_to(depth, max_n)
             if found and not max_n and progress["common_interest"]:
-                found = look(depth, max_n := True)
+                found = search_to(depth, max_n := True)
             if found is None:
                 break
             is_settled = found.exact or (not max_n and abs(found.value) >= WIN)
             proven = is_settled and (max_n or self._is_proof(found))
             if is_settled and not proven and game.seats == 2:
                 # An action that alpha-beta skipped may be good for both seats. Max^n skips none.
-                checked = look(depth, True, 5 * int(progress["nodes"]) + 5000)
+                checked = search_to(depth, True, 5 * int(progress["nodes"]) + 5000)
                 if checked and (checked.exact or progress["common_interest"]):
                     found, max_n = checked, True
                     is_settled = proven = checked.exact
@@ -180,7 +181,7 @@ class AlphaBeta(Planner):
             return not self.game.defines("is_sampled")
         return self.game.seats == 2 and type(self.game).__module__.startswith("azero.games.")
 
-    def _look(
+    def _search_to(
         self,
         position: Position,
         order: list[int],
@@ -240,12 +241,12 @@ def enter(stack: Stack, states: States, level: int) -> None:
         for each in range(seats):
             stack.values[level, each] = states.values[each] * (1 - DISCOUNT * level)
         back_up(stack, level - 1, True)
-    elif level == LEVELS or (depth == 0 and seat != CHANCE):
+    elif level == STACK_HEIGHT or (depth == 0 and seat != CHANCE):
         if progress.evaluate and seat != CHANCE:
             slots.observe(states, slot, states.observation)
             call_python(progress.evaluate, 0, 0, 0)
             for turn in range(seats):  # the network's values start with the seat to move
-                estimate = min(max(states.values[turn], -SUREST_ESTIMATE), SUREST_ESTIMATE)
+                estimate = min(max(states.values[turn], -MAX_ESTIMATE), MAX_ESTIMATE)
                 stack.values[level, (seat + turn) % seats] = estimate
         back_up(stack, level - 1, False)
     else:
@@ -287,15 +288,15 @@ def back_up(stack: Stack, level: int, exact: bool) -> None:
         for seat in range(len(values)):
             values[seat] += stack.chances[level, frame.next] * new[seat]
     else:
-        judge = frame.seat if stack.progress.max_n else stack.frames[0].seat
-        maximises, value = frame.seat == judge, new[judge]
+        scored_seat = frame.seat if stack.progress.max_n else stack.frames[0].seat
+        maximises, value, best = frame.seat == scored_seat, new[scored_seat], values[scored_seat]
         if stack.progress.max_n and frame.next > 0:
-            if abs(value - values[judge]) < SAME_VALUE:
+            if abs(value - best) < SAME_VALUE:
                 for seat in range(len(values)):
                     frame.tied |= abs(new[seat] - values[seat]) >= SAME_VALUE
-            elif value > values[judge]:
+            elif value > best:
                 frame.tied = False
-        if frame.next == 0 or (value > values[judge] if maximises else value < values[judge]):
+        if frame.next == 0 or (value > best if maximises else value < best):
             frame.best = stack.actions[level, frame.next]
             for seat in range(len(values)):
                 values[seat] = new[seat]

@@ -42,8 +42,8 @@ def scheduled_visits(considered: int, budget: int, simulation: int) -> int:
 
 
 @inline
-def best_considered(tree: Tree, settings: Settings, visits_due: int) -> int:
-    """The best-scoring action among those with `visits_due` visits in this search.
+def best_considered(tree: Tree, settings: Settings, target_visits: int) -> int:
+    """The best-scoring action among those that have had `target_visits` in this search.
 
     If there is none, it looks at those with the most visits below that, and then at those with the
     fewest above. A proven loss comes last.
@@ -58,8 +58,8 @@ def best_considered(tree: Tree, settings: Settings, visits_due: int) -> int:
         edge, extra = tree.edges[index], tree.root_edges[index]
         is_known = settings.solver and edge.child != NONE
         lost = is_known and is_lost(tree.nodes[edge.child], root.seat, settings)
-        behind = visits_due - (visits_of(tree, edge) - extra.earlier_visits)
-        rank = (not lost, behind >= 0, -abs(behind))
+        shortfall = target_visits - (visits_of(tree, edge) - extra.earlier_visits)
+        rank = (not lost, shortfall >= 0, -abs(shortfall))
         if rank >= best_rank:
             score = extra.noise + (
                 extra.logit + scale * completed_value(tree, index, untried_value)

@@ -13,7 +13,7 @@ from azero.search.settings import BEST_MOVE, EPSILON_GREEDY, GUMBEL, UCB1, Setti
 from azero.search.solver import is_lost
 from azero.search.tree import NONE, ROOT, Tree, edges_of, value_unit
 
-UNTRIED_PENALTY = 0.25
+FPU_REDUCTION = 0.25
 """First-play urgency. In PUCT, Q(untried) = V(parent) - this * sqrt(sum of the tried priors)."""
 
 NEVER_SELECT = -1e300
@@ -55,7 +55,7 @@ def puct(tree: Tree, node: Record, settings: Settings, noisy: bool) -> int:
     for edge in edges:
         tried_prior += edge.prior * np.float32(edge.child != NONE)
     unit = value_unit(tree, settings)
-    untried_value = node.value[seat] - unit * UNTRIED_PENALTY * math.sqrt(tried_prior)
+    untried_value = node.value[seat] - unit * FPU_REDUCTION * math.sqrt(tried_prior)
     scale = unit * settings.exploration * math.sqrt(node.visits + node.pending)
     best, best_score = 0, -math.inf
     for index, edge in enumerate(edges):
