@@ -3,9 +3,9 @@
 import difflib
 import functools
 import logging
-import math
 from collections.abc import Iterable
 from numbers import Real
+from typing import cast
 
 
 class AzeroError(Exception):
@@ -68,7 +68,7 @@ def whole_number(name: str, value: object, least: int, most: int) -> int:
     """`value` as an `int`, if it is a whole number in the range. It may be written as `1e3`."""
     if not isinstance(value, Real) or value % 1 != 0:
         raise AzeroError(f"{name} must be a whole number, not {value!r}")
-    require_range(name, number := math.floor(value), least, most)
+    require_range(name, number := int(cast(float, value)), least, most)
     return number
 
 

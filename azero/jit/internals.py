@@ -122,7 +122,7 @@ def definition_of(thing: Any) -> tuple[object, ...] | None:
     return (thing._defn,) if isinstance(thing, type(borrow)) else None
 
 
-def outside_overloads() -> Iterator[tuple[object, Callable[..., Any]]]:
+def outside_overloads() -> Iterator[tuple[object, Any]]:
     """Each `@overload` or `@overload_method` from outside Numba and azero: the function or the
     name of the method that it stands for, and the function that gives the implementation."""
     for template in (*builtin_registry.functions, *builtin_registry.attributes):

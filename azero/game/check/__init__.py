@@ -60,7 +60,8 @@ def check(game: str | Game[Any], *, perft: int = 0, seed: int | None = 0) -> Che
     except RulesError as error:
         name = game.spec if isinstance(game, Game) else str(game)
         return CheckResult(name, False, str(error), (), 0, 0, 0)
-    games, problem, counts, notes = RandomGames(loaded, seed), None, None, ()
+    games, problem, counts = RandomGames(loaded, seed), None, None
+    notes: tuple[str, ...] = ()
     try:
         if depth:  # so that a hopeless depth is refused before the long check
             games.play(GAMES, QUICK_SECONDS, QUICK_PATIENCE)

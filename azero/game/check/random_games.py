@@ -93,7 +93,9 @@ class RandomGames:
         """One game, and beside it the same game under each symmetry."""
         game, rng = self._game, self._rng
         position, self.moves = Position(game), []
-        images, actions, tested = [position] * len(symmetries), [], {}
+        images = [position] * len(symmetries)
+        actions: list[int] = []
+        tested: dict[int, tuple[Any, int]] = {}
         ranks: dict[int, float] = defaultdict(rng.random)
         while True:
             is_tested = position.is_over or rng.random() * position.ply < TESTED_PLIES
