@@ -33,7 +33,7 @@ from azero.game.contract import Sizes
 from azero.game.probe import Probe
 from azero.networks.modules import weights_of
 from azero.networks.towers import conv_tower
-from azero.parallel.threads import count_workers, run_side_by_side
+from azero.parallel.threads import count_workers, run_in_threads
 from azero.train.recipes.defaults import GPU_THREADS
 from azero.train.recipes.schema import SelfPlay
 from azero.train.selfplay.worker import Task, Worker
@@ -94,7 +94,7 @@ def our_rates(
     for moves in (2, MOVES):  # the first compiles
         orders = [Task(boards * moves, math.inf, seed, blank) for seed in range(threads)]
         started = time.perf_counter()
-        done = run_side_by_side([partial(worker.play, evaluator, order) for order in orders])
+        done = run_in_threads([partial(worker.play, evaluator, order) for order in orders])
     seconds = time.perf_counter() - started
     simulations, evaluations = (
         sum(d.totals[k] for d in done) for k in ("simulations", "evaluations")
@@ -134,7 +134,7 @@ def main() -> None:
     print(f"\n{torch.cuda.get_device_name()}, {threads} search threads")
     batch = np.resize(seen, (1024, *seen.shape[1:]))
     jobs = [lambda: [evaluator(batch) for _ in range(50)]] * threads
-    seconds = median_seconds({"": partial(run_side_by_side, jobs)}, 3)[""]
+    seconds = median_seconds({"": partial(run_in_threads, jobs)}, 3)[""]
     print(f"our network alone: {50 * threads * len(batch) / seconds:,.0f} evaluations/s")
     for boards in (256, 512, 1024):
         for cache in (False, True):

@@ -29,7 +29,7 @@ from azero.game.probe import Probe
 from azero.networks.graph import with_weights
 from azero.networks.modules import weights_of
 from azero.networks.towers import dense_tower
-from azero.parallel.threads import count_workers, run_side_by_side
+from azero.parallel.threads import count_workers, run_in_threads
 from azero.search.settings import Selection
 
 TREES, SIMULATIONS, BLOCKS = 1024, 64, 2
@@ -72,7 +72,7 @@ def our_search(agent: azero.Agent, openings: list[azero.Position]) -> Callable[[
     threads = count_workers(None)
     shares = [[Turn(b, p, 0) for b, p in enumerate(openings[t::threads])] for t in range(threads)]
     jobs = [partial(agent.seated(len(share)).choose_all, share) for share in shares]
-    return partial(run_side_by_side, jobs)
+    return partial(run_in_threads, jobs)
 
 
 def main() -> None:

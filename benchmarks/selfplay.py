@@ -16,7 +16,7 @@ from timing import median_seconds
 import azero
 from azero.evaluators.loading import trained_evaluator
 from azero.game.probe import Probe
-from azero.parallel.threads import run_side_by_side
+from azero.parallel.threads import run_in_threads
 from azero.train.recipes.defaults import default_recipe
 from azero.train.selfplay.worker import Task, Worker
 from azero.train.trajectories import Trajectories
@@ -33,7 +33,7 @@ def main() -> None:
     for cache in (False, True):
         worker = Worker(game, recipe.model_copy(update={"cache": cache}), recipe.parallel_games)
         play = partial(worker.play, evaluator, order)
-        seconds = median_seconds({"1": play, "2": partial(run_side_by_side, [play] * 2)}, ROUNDS)
+        seconds = median_seconds({"1": play, "2": partial(run_in_threads, [play] * 2)}, ROUNDS)
         played = [play() for _ in range(ROUNDS)]
         simulations = played[0].totals["simulations"]
         rest = statistics.median(r.totals["seconds"] - r.totals["network_seconds"] for r in played)

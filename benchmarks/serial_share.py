@@ -1,4 +1,4 @@
-"""How much of a run keeps the workers waiting, and how many of them one learner can feed on.
+"""How much of a run keeps the workers waiting, and how many of them one learner can keep up with.
 
     python benchmarks/serial_share.py [GAME]
 
@@ -18,10 +18,11 @@ from typing import Any
 from unittest import mock
 
 import azero
+from azero.evaluators.device import CPU
 from azero.game.probe import Probe
 from azero.train.monitoring.report import Report
 from azero.train.recipes.defaults import default_recipe
-from azero.train.resources import CPU, ResourcePlan
+from azero.train.resources import ResourcePlan
 from azero.train.selfplay.pools import ProcessPool, ThreadPool, WorkerPool
 from azero.train.selfplay.worker import Task, TaskResult, Worker
 
@@ -59,7 +60,7 @@ def main() -> None:
     game = azero.load_game(sys.argv[1] if len(sys.argv) > 1 else "connect4")
     results: list[TaskResult] = []
 
-    class KeepingResults(ProcessPool):
+    class KeepingResults(ProcessPool):  # type: ignore[misc]
         def result(self, future: Future[TaskResult]) -> TaskResult:
             results.append(super().result(future))
             return results[-1]

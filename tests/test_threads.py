@@ -3,11 +3,11 @@ import time
 
 import pytest
 
-from azero.parallel.threads import run_side_by_side, stop_if_abandoned
+from azero.parallel.threads import run_in_threads, stop_if_abandoned
 
 
 def test_results_come_in_the_order_of_the_jobs():
-    assert run_side_by_side([lambda: time.sleep(0.02) or "slow", lambda: "quick"]) == [
+    assert run_in_threads([lambda: time.sleep(0.02) or "slow", lambda: "quick"]) == [
         "slow",
         "quick",
     ]
@@ -21,5 +21,5 @@ def test_a_failed_worker_stops_the_others_and_leaves_none_behind():
 
     before = threading.active_count()
     with pytest.raises(ZeroDivisionError):
-        run_side_by_side([endless, lambda: 1 / 0, endless])
+        run_in_threads([endless, lambda: 1 / 0, endless])
     assert threading.active_count() == before

@@ -18,7 +18,7 @@ from azero.game.compiled_game import CompiledGame
 from azero.game.contract import Game
 from azero.game.registry import load_game
 from azero.jit.random import derive_seed
-from azero.parallel.threads import count_workers, run_side_by_side, stop_if_abandoned
+from azero.parallel.threads import count_workers, run_in_threads, stop_if_abandoned
 from azero.specs import convert_text
 
 
@@ -70,7 +70,7 @@ def evaluate(
                 on_progress(len(wrong), len(problems))
 
     shares = [range(thread, len(problems), threads) for thread in range(threads)]
-    run_side_by_side([partial(solve, loaded.seated(boards), share) for share in shares])
+    run_in_threads([partial(solve, loaded.seated(boards), share) for share in shares])
     groups, first_spellings = defaultdict(list), dict[str, str]()
     for number, problem in enumerate(problems):
         if problem.group:

@@ -17,7 +17,7 @@ from azero.game.compiled_game import CompiledGame
 from azero.game.contract import CHANCE, OVER
 from azero.game.position import Position
 from azero.jit.random import derive_seed
-from azero.parallel.threads import Abandoned, run_side_by_side, run_until, stop_if_abandoned
+from azero.parallel.threads import Abandoned, run_in_threads, run_until, stop_if_abandoned
 
 PARTS_PER_PROCESS = 8
 """Worker processes start late, so the games are split into small parts that they can take over."""
@@ -99,7 +99,7 @@ def play_games(
         results = share_with_processes(jobs, warm_up, min(workers, count) - 1, count_finished)
     else:
         seated = [[agent.seated(boards) for agent in agents] for _ in parts]
-        results = run_side_by_side(
+        results = run_in_threads(
             [
                 partial(_play_part, players, part, boards, deadline, on_finish)
                 for players, part in zip(seated, parts, strict=True)

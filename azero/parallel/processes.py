@@ -22,7 +22,7 @@ import loky
 
 from azero.errors import AzeroError, summary
 from azero.files import USER_MODULE
-from azero.parallel.threads import PATIENCE, run_side_by_side, stop_if_abandoned
+from azero.parallel.threads import POLL_SECONDS, run_in_threads, stop_if_abandoned
 
 T = TypeVar("T")
 
@@ -94,7 +94,7 @@ def share_with_processes(
                 ready = pool.submit(_unpack_and_run, pack(warm_up))
             except (AzeroError, OSError):
                 return
-            while wait([ready], PATIENCE).not_done:
+            while wait([ready], POLL_SECONDS).not_done:
                 if is_done.is_set():
                     return
             if not ready.exception():
@@ -102,7 +102,7 @@ def share_with_processes(
 
     warm_up()  # it may compile, and only the main thread can be stopped by Ctrl-C
     may_have_children = not multiprocessing.current_process().daemon
-    run_side_by_side([work_here, *[work_in_a_process] * (helpers * may_have_children)])
+    run_in_threads([work_here, *[work_in_a_process] * (helpers * may_have_children)])
     return [results[number] for number in range(len(jobs))]
 
 
@@ -137,7 +137,7 @@ def _unpack_and_run(job: bytes) -> Any:
 
 
 def _result(future: Future[T]) -> T:
-    while wait([future], PATIENCE).not_done:
+    while wait([future], POLL_SECONDS).not_done:
         stop_if_abandoned()
     try:
         return future.result()

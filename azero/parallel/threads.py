@@ -12,7 +12,7 @@ from azero.errors import require_range
 T = TypeVar("T")
 
 MAX_WORKERS = 1024
-PATIENCE = 0.2
+POLL_SECONDS = 0.2
 """Seconds to wait at a time. On Windows, Ctrl-C cannot interrupt a wait that has no timeout."""
 
 _abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
@@ -71,7 +71,7 @@ def run_until(abandoned: threading.Event, job: Callable[[], T]) -> T:
         _abandoned.reset(token)
 
 
-def run_side_by_side(jobs: Sequence[Callable[[], T]]) -> list[T]:
+def run_in_threads(jobs: Sequence[Callable[[], T]]) -> list[T]:
     """Run each job in a thread. The first failure stops the others, and is raised here."""
     if len(jobs) == 1:
         return [jobs[0]()]
@@ -81,7 +81,7 @@ def run_side_by_side(jobs: Sequence[Callable[[], T]]) -> list[T]:
             futures = [pool.submit(run_until, abandoned, job) for job in jobs]
             running = set(futures)
             while running:
-                done, running = wait(running, PATIENCE, return_when=FIRST_EXCEPTION)
+                done, running = wait(running, POLL_SECONDS, return_when=FIRST_EXCEPTION)
                 for future in done:
                     future.result()
             return [future.result() for future in futures]

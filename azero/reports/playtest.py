@@ -19,7 +19,7 @@ from azero.game.compiled_game import CompiledGame
 from azero.game.contract import MARKS, Game
 from azero.game.position import Position
 from azero.jit.random import derive_seed
-from azero.parallel.threads import run_side_by_side
+from azero.parallel.threads import run_in_threads
 from azero.search.tree import ROOT
 from azero.specs import format_spec, parse_spec
 
@@ -132,9 +132,7 @@ class Playtest:
         parts = (
             jobs[len(jobs) * n // threads : len(jobs) * (n + 1) // threads] for n in range(threads)
         )
-        found = run_side_by_side(
-            [partial(_evaluate, agent.seated(boards), p, boards) for p in parts]
-        )
+        found = run_in_threads([partial(_evaluate, agent.seated(boards), p, boards) for p in parts])
         return list(chain.from_iterable(found))
 
 

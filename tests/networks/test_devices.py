@@ -16,7 +16,7 @@ from azero.evaluators.gpu import GpuEvaluator, padded
 from azero.evaluators.torch import TorchEvaluator, find_device
 from azero.game.contract import Sizes
 from azero.networks.towers import TOWERS
-from azero.parallel.threads import run_side_by_side
+from azero.parallel.threads import run_in_threads
 from azero.train.learning.device import find_learner_device
 from azero.train.learning.learner import Learner
 from azero.train.learning.samples import Samples
@@ -59,7 +59,7 @@ def test_threads_that_share_replicas_each_get_their_own_weights_answers(kind, de
             for ours, expected in pairs:
                 np.testing.assert_allclose(ours, expected, atol=5e-3)
 
-    run_side_by_side([partial(ask, seed) for seed in range(3)])
+    run_in_threads([partial(ask, seed) for seed in range(3)])
 
 
 @pytest.mark.parametrize("kind", TOWERS)

@@ -13,7 +13,7 @@ from azero.evaluators import torch as inference
 from azero.evaluators.device import CPU, Device, step_down
 from azero.files import make_writable_folder
 from azero.networks.modules import trial_tower
-from azero.parallel.threads import run_side_by_side
+from azero.parallel.threads import run_in_threads
 from azero.train.learning import device as learning
 from azero.train.learning.learner import Learner
 from azero.train.recipes.schema import Recipe
@@ -105,7 +105,7 @@ def test_metal_is_called_from_one_thread(monkeypatch, connect4):
 
     monkeypatch.setattr(inference, "TorchEvaluator", Spy)
     evaluators = [inference.torch_evaluator(trial_tower(), Device("mps")) for _ in range(4)]
-    run_side_by_side([partial(each, None) for each in evaluators])
+    run_in_threads([partial(each, None) for each in evaluators])
     assert len(threads) == 1
     assert plan_resources(connect4, Recipe(), Device("mps"), 2, None).selfplay_device == CPU
 

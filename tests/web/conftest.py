@@ -8,7 +8,7 @@ from azero.web.command import listen
 from azero.web.menu import Menu
 from azero.web.server import make_server
 
-PATIENCE = 180_000  # milliseconds; the first use of a game compiles it, on any machine
+POLL_SECONDS = 180_000  # milliseconds; the first use of a game compiles it, on any machine
 SHORT_SEARCHES = {
     "MOVE_DELAY": 0,
     "STUDY_SECONDS": 0.05,
@@ -16,7 +16,7 @@ SHORT_SEARCHES = {
     "DEEP": Budget(64),
 }
 
-expect.set_options(timeout=PATIENCE)
+expect.set_options(timeout=POLL_SECONDS)
 
 
 class Servers:
@@ -58,7 +58,7 @@ def visit(browser, serve):
     """Starts a server and opens its page, which must log no error and ask no other host."""
     complaints, window = [], {"width": 1280, "height": 800}
     with browser.new_context(reduced_motion="reduce", viewport=window) as context:
-        context.set_default_timeout(PATIENCE)
+        context.set_default_timeout(POLL_SECONDS)
 
         def open_page(*arguments, **options):
             address, page = f"http://{serve(*arguments, **options)}/", context.new_page()

@@ -18,7 +18,7 @@ import numpy as np
 from azero.evaluators import Evaluator
 from azero.jit import Array
 from azero.jit.random import derive_seed
-from azero.parallel.threads import PATIENCE
+from azero.parallel.threads import POLL_SECONDS
 from azero.storage import group, prefixed
 
 from ..trajectories import END, Trajectories
@@ -68,7 +68,7 @@ class Scheduler:
             futures = [
                 pool.submit(self._worker, self._evaluator, nothing) for _ in range(pool.size)
             ]
-            while wait(futures, PATIENCE).not_done:
+            while wait(futures, POLL_SECONDS).not_done:
                 pass
             for future in futures:
                 pool.result(future)
@@ -155,7 +155,7 @@ class Scheduler:
             if not pool.is_local:
                 self._submit_tasks(per_worker)
             awaited = list(self._running)[: 1 if pool.is_local else None]
-            done, _ = wait(awaited or [Future()], PATIENCE, FIRST_COMPLETED)
+            done, _ = wait(awaited or [Future()], POLL_SECONDS, FIRST_COMPLETED)
             for future in filter(done.__contains__, awaited):
                 task, iteration = self._running.pop(future)
                 result, staleness = pool.result(future), self._iteration - iteration
