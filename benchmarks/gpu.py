@@ -34,7 +34,7 @@ from azero.game.probe import Probe
 from azero.networks.modules import weights_of
 from azero.networks.towers import conv_tower
 from azero.parallel.threads import count_workers, run_in_threads
-from azero.train.recipes.defaults import GPU_THREADS
+from azero.train.recipes.defaults import gpu_workers
 from azero.train.recipes.schema import SelfPlay
 from azero.train.selfplay.worker import Task, Worker
 from azero.train.trajectories import Trajectories
@@ -130,7 +130,7 @@ def main() -> None:
         )
         assert error < 0.03
 
-    threads = max(1, min(GPU_THREADS, count_workers(None) - 1))
+    threads = gpu_workers(count_workers(None))
     print(f"\n{torch.cuda.get_device_name()}, {threads} search threads")
     batch = np.resize(seen, (1024, *seen.shape[1:]))
     jobs = [lambda: [evaluator(batch) for _ in range(50)]] * threads

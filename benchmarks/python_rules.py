@@ -44,7 +44,7 @@ def measure(game: azero.Game[Any]) -> tuple[float, float, float]:
     publisher = Publisher(network, game.observation_shape, CPU)
     examples = partial(tuple, (probe.observations(), probe.legal_masks()))
     evaluator = publisher.publish(weights_of(network), None, examples).evaluator
-    worker = Worker.fitted(probe, recipe.selfplay, recipe.selfplay.positions)
+    worker = Worker.for_task_size(probe, recipe.selfplay, recipe.selfplay.positions)
     task = Task(recipe.selfplay.positions, math.inf, 0, Trajectories.blank(0, 0, game.seats))
     totals = [worker.play(evaluator, task).totals for _ in range(2)][-1]  # the first compiles
     calls: list[Call] = []

@@ -32,9 +32,9 @@ from .weights import WeightsVersion
 
 CALIBRATION_SAMPLES = 512
 SLOW_RULES_REUSE, SLOW_RULES_SHARE = 4, 0.25
-"""If self-play runs out of time with few positions, the learner takes up to so many times its usual
-steps, for up to this share of self-play's time."""
-SCALING_IS_FIXED = 0.6
+"""If an iteration's time yields under half of its positions, the learner takes up to
+SLOW_RULES_REUSE times its usual steps, within SLOW_RULES_SHARE of self-play's time."""
+FREEZE_SCALING_AT = 0.6
 """From this progress on, the learning rate is too low to follow a change of input scaling."""
 
 
@@ -77,7 +77,7 @@ class AlphaZeroTrainer:
         run, selfplay = self._run, self._selfplay
         with run.started(self):
             while not run.is_finished:
-                games, metrics = selfplay.collect(run.selfplay_seconds())  # play
+                games, metrics = selfplay.collect(run.next_task_limit())  # play
                 if games.positions:
                     self._store(games)
                     metrics |= self._learn(games.positions, metrics["speed/selfplay_seconds"])
@@ -109,7 +109,7 @@ class AlphaZeroTrainer:
         self._learner.seed(rng.integers(2**63).item())
         for step, batch in enumerate(self._replay.batches(steps, batch_size, rng)):
             progress = self._run.progress(within=step / steps)
-            if step == 0 and progress < SCALING_IS_FIXED:
+            if step == 0 and progress < FREEZE_SCALING_AT:
                 self._inputs.widen(batch.observations)
             if scaling := self._inputs.scaling:
                 batch = batch._replace(observations=scaling(batch.observations))
@@ -117,7 +117,8 @@ class AlphaZeroTrainer:
             has_time = time.perf_counter() - started < SLOW_RULES_SHARE * selfplay_seconds
             if step + 1 >= usual_steps and not has_time:
                 break
-            if progress >= 1 or self._selfplay.needs_the_learner_to_stop():
+            self._selfplay.refill_if_due()
+            if progress >= 1 or self._selfplay.is_waiting():
                 break
         losses = {f"loss/{name}": loss for name, loss in self._learner.losses().items()}
         seconds, samples = time.perf_counter() - started, (step + 1) * batch_size
@@ -144,18 +145,20 @@ class AlphaZeroTrainer:
 
     def _scheduler(self, plan: ResourcePlan, evaluator: Evaluator) -> Scheduler:
         """Self-play, with as many games at once as suit the positions that a task will search."""
-        probe, recipe, seconds = self._run.probe, self._recipe, self._run.task_seconds
+        probe, recipe, seconds = self._run.probe, self._recipe, self._run.max_task_seconds
         positions = math.ceil(recipe.selfplay.positions / max(1, plan.pool.size))
-        worker = Worker.fitted(probe, recipe.selfplay, positions)
+        worker = Worker.for_task_size(probe, recipe.selfplay, positions)
         if seconds < math.inf:
             in_time = seconds * worker.positions_a_second(evaluator, probe.seconds_a_move)
-            worker = Worker.fitted(probe, recipe.selfplay, min(positions, in_time))
+            worker = Worker.for_task_size(probe, recipe.selfplay, min(positions, in_time))
         return Scheduler(plan.pool, worker, positions, recipe.seed, plan.overlaps)
 
     # What `Run` needs to test and to save.
 
     def agent(self, simulations: int) -> AlphaZero:
-        agent = AlphaZero(self._run.game, self._latest.evaluator, sims=simulations, **self._style())
+        agent = AlphaZero(
+            self._run.game, self._latest.evaluator, sims=simulations, **self._play_settings()
+        )
         agent.parallel = True
         return agent
 
@@ -164,16 +167,15 @@ class AlphaZeroTrainer:
 
     def checkpoint(self, **header: Any) -> Checkpoint:
         latest, publisher = self._latest, self._publisher
-        header |= {"ranges": publisher.int8_ranges(latest, self._examples), **self._style()}
+        header |= {"ranges": publisher.int8_ranges(latest, self._examples), **self._play_settings()}
         whole = Header(architecture=self._recipe.network, **header)
         return Checkpoint(whole, latest.weights, publisher.graph, latest.scaling)
 
     def state(self) -> tuple[dict[str, Array], list[int]]:
-        return self._learner.state() | self._inputs.state() | self._selfplay.state(), list(
-            self._replay.shards
-        )
+        arrays = self._learner.state() | self._inputs.state() | self._selfplay.state()
+        return arrays, list(self._replay.shards)
 
-    def _style(self) -> dict[str, Any]:
+    def _play_settings(self) -> dict[str, Any]:
         """The search settings that the trained agent plays with."""
         recipe = self._recipe
         return {"exploration": recipe.selfplay.exploration, "softness": recipe.play.softness}

@@ -10,17 +10,17 @@ import torch
 
 from azero.errors import AzeroError
 from azero.evaluators.device import CPU, Device
-from azero.evaluators.torch import proven_for_inference
+from azero.evaluators.torch import checked_for_inference
 from azero.game.compiled_game import CompiledGame
 from azero.game.contract import Game
 from azero.parallel.processes import pack
 
-from .recipes.defaults import FEW_CORES, GPU_THREADS
+from .recipes.defaults import FEW_CORES, gpu_workers
 from .recipes.schema import Recipe
 from .selfplay.pools import ProcessPool, ThreadPool, WorkerPool
 
 EVALUATIONS_PER_SAMPLE = 8
-"""Training on one sample costs about as much as so many evaluations."""
+"""Training on one sample costs about as much as this many evaluations."""
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,10 @@ def plan_resources(
     if cluster is not None:  # half of the cores are left to a node that may be on this machine
         return ResourcePlan(cores, device, cluster, max(1, cores // 2), overlaps=True)
     is_compiled, has_gpu = isinstance(game, CompiledGame), device.type != "cpu"
-    if device.type == "cuda" and (is_compiled or cores == 1):  # Metal takes only one thread
-        pool = ThreadPool(max(1, min(cores - 1, GPU_THREADS)))
-        return ResourcePlan(cores, device, pool, 1, True, proven_for_inference(device.type))
+    # Self-play uses the GPU only with CUDA. On MPS, only one thread may call the GPU.
+    if device.type == "cuda" and (is_compiled or cores == 1):
+        pool = ThreadPool(gpu_workers(cores))
+        return ResourcePlan(cores, device, pool, 1, True, checked_for_inference(device.type))
     if cores <= FEW_CORES:
         return ResourcePlan(cores, device, _local_pool(game, cores), cores, overlaps=has_gpu)
     # The learner gets its share of the work of one position, and half of the cores at most.

@@ -26,10 +26,11 @@ SAVE_SECONDS = 5.0
 MAX_SELFPLAY_SECONDS = 8.0
 """With a budget in minutes, an iteration's self-play stops after this long."""
 MIN_ITERATIONS = 30
-"""It stops sooner if the budget would not have room for so many iterations."""
+"""It stops sooner if the budget would not have room for this many iterations."""
 SNAPSHOTS = 4
 IDENTITY_MOVES, IDENTITY_SECONDS = 1000, 0.1
-"""How much of the agent's own play a snapshot adds to the identity of a user's game."""
+"""A checkpoint of a user's game stores up to this many self-play moves, or as many as replay in
+this time. Loading replays them, to detect changed rules."""
 
 
 class Trainer(Protocol):
@@ -100,7 +101,7 @@ class Run:
         return self.state.schedule.progress(self.spent, within)
 
     @property
-    def task_seconds(self) -> float:
+    def max_task_seconds(self) -> float:
         """The longest that an iteration's self-play may take.
 
         There is no limit for a budget in iterations: the clock must not affect such a run.
@@ -108,9 +109,9 @@ class Run:
         budget = math.inf if self.is_finished else self.state.schedule.seconds
         return budget if budget == math.inf else min(MAX_SELFPLAY_SECONDS, budget / MIN_ITERATIONS)
 
-    def selfplay_seconds(self) -> float:
-        """As `task_seconds`, but no more than is left of the budget."""
-        return min(self.task_seconds, self.state.schedule.seconds * (1 - self.progress()))
+    def next_task_limit(self) -> float:
+        """As `max_task_seconds`, but no more than is left of the budget."""
+        return min(self.max_task_seconds, self.state.schedule.seconds * (1 - self.progress()))
 
     def finish_iteration(self, metrics: dict[str, float]) -> None:
         """Log and report the iteration. Test the agent and save the run, if either is due."""

@@ -15,8 +15,8 @@ END = -1
 TRUNCATED = -2
 """In place of an action, in the last row of a game that is learned from before it has ended. Its
 value is search's estimate."""
-CERTAIN = 2**16 - 1
-"""A probability of 1 in `Trajectories.policy`."""
+POLICY_SCALE = 2**16 - 1
+"""Probabilities are stored as uint16, multiplied by this."""
 MAX_TRAINING_ACTIONS = 2**16
 
 

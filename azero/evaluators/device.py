@@ -40,7 +40,7 @@ class UnusableDevice(AzeroError):
     """A device fails, or gives wrong results, even without any speed-up."""
 
 
-def step_down(device: Device, check: Callable[[Device], None]) -> Device:
+def without_failing_speedups(device: Device, check: Callable[[Device], None]) -> Device:
     """`device` without those of its speed-ups under which `check` raises an error."""
     if (error := _failure(check, device)) is None:
         return device
@@ -58,25 +58,25 @@ def step_down(device: Device, check: Callable[[Device], None]) -> Device:
     return working
 
 
-def chosen_device(name: str, prove: Callable[[str], Device]) -> Device:
-    """What `prove` makes of the device of this name. `auto` is a CUDA GPU that works, if any."""
+def chosen_device(name: str, checked: Callable[[str], Device]) -> Device:
+    """`checked(name)`, for a device that is present. `auto` is a CUDA GPU that works, if any."""
     if name not in ("auto", "cpu", "cuda", "mps"):
         raise unknown("device", name, ["auto", "cpu", "cuda", "mps"])
     if name == "auto":
         try:
             if _is_present("cuda"):
-                return prove("cuda")
+                return checked("cuda")
             if hint := _missing_cuda_hint():
                 warn_once(f"The CPU is used, since {hint}.")
         except UnusableDevice as error:
             warn_once(f"The CPU is used, since {error}.")
-        return prove("cpu")
+        return checked("cpu")
     if name != "cpu" and not _is_present(name):
         hint = _missing_cuda_hint() if name == "cuda" else None
         raise AzeroError(
             hint or f"torch finds no {name} device on this machine; use the device cpu"
         )
-    return prove(name)
+    return checked(name)
 
 
 @contextlib.contextmanager

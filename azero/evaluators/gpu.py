@@ -105,7 +105,9 @@ class FusedBlock(nn.Module):
 
 
 def padded(rows: int) -> int:
-    """The batch size to use. Each size needs its own graph, so sizes are few: at most a quarter
-    larger than `rows`."""
+    """`rows` rounded up to a multiple of 32 or more, because each size needs its own CUDA graph.
+
+    Above 128 rows, the padding is under a quarter.
+    """
     step = max(SMALLEST_BATCH, 2 ** (rows - 1).bit_length() // 8)
     return -(-rows // step) * step

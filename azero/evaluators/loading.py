@@ -31,6 +31,10 @@ def load_evaluator(
     network: "str | NetworkFactory | None" = None,
 ) -> Evaluator:
     """ONNX Runtime on the CPU. Torch elsewhere. Only the one that is needed is imported."""
+    if device == "auto":
+        from azero.evaluators.torch import find_device
+
+        device = find_device(device).type
     if checkpoint.graph is not None and device == "cpu":
         from azero.evaluators.onnx import OnnxEvaluator
         from azero.networks.graph import with_weights

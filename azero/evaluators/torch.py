@@ -10,7 +10,13 @@ from numpy.typing import ArrayLike
 from torch import nn
 
 from azero.evaluators import Evaluator
-from azero.evaluators.device import CPU, Device, chosen_device, explaining_full_memory, step_down
+from azero.evaluators.device import (
+    CPU,
+    Device,
+    chosen_device,
+    explaining_full_memory,
+    without_failing_speedups,
+)
 from azero.evaluators.gpu import GpuEvaluator
 from azero.evaluators.stream import WARM_UP_RUNS
 from azero.jit import Array
@@ -57,17 +63,17 @@ def torch_evaluator(
 
 def find_device(name: str) -> Device:
     """The device for inference: `cpu`, `cuda`, `mps` or `auto`."""
-    return chosen_device(name, proven_for_inference)
+    return chosen_device(name, checked_for_inference)
 
 
 @functools.cache
-def proven_for_inference(name: str) -> Device:
+def checked_for_inference(name: str) -> Device:
     if name == "cpu":
         return CPU
     if name == "mps":
-        return step_down(Device(name), check_inference)
+        return without_failing_speedups(Device(name), check_inference)
     has_cudnn = torch.version.cuda is not None  # AMD's GPUs are `cuda` too
-    return step_down(Device(name, True, True, has_cudnn, True), check_inference)
+    return without_failing_speedups(Device(name, True, True, has_cudnn, True), check_inference)
 
 
 def check_inference(device: Device) -> None:

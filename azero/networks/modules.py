@@ -43,7 +43,8 @@ def build_module(
     if factory is None:
         raise AzeroError(
             f"the network {architecture.name} is defined in your own file; "
-            f"name it, as in network=my_net.py:{architecture.name}"
+            f"name it, as in network=my_net.py:{architecture.name} for an agent, or "
+            f"--network my_net.py:{architecture.name} for training"
         )
     expected = [(2, sizes.actions), (2, sizes.seats)]
     try:

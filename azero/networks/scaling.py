@@ -23,7 +23,7 @@ class InputScaling(NamedTuple):
         """The scaling for inputs that have been seen in these ranges; None if they need none.
 
         A range that is further from 0 than it is wide, such as 2000 to 2009, is first moved
-        towards 0. The result changes only a little when a range does, so it can follow the games.
+        towards 0. The scaling is continuous in the range, so it can be updated during training.
         """
         width = high - low
         offset = np.where(width > 0, np.clip(np.zeros_like(low), low - width, high + width), 0)

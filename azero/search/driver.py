@@ -20,7 +20,7 @@ from azero.search.cache import Cache
 from azero.search.evaluator import Evaluator
 from azero.search.settings import MAX_SIMULATIONS, OUTCOMES, POINTS, Settings
 from azero.search.simulate import simulate_with_rollouts
-from azero.search.tree import EDGE, HEAD, NONE, ROOT, ROOT_EDGE, Forest, node_type
+from azero.search.tree import COUNTERS, EDGE, NONE, ROOT, ROOT_EDGE, Forest, node_type
 from azero.search.view import TreeArrays
 
 MAX_BYTES = 700 * 2**20
@@ -61,7 +61,7 @@ class Search:
         self._store = StateStore(game, trees * size, trees)
         edges = size * len(game.legal(game.initial())) + 2 * game.actions
         self.forest = Forest(
-            heads=np.zeros(trees, HEAD),
+            heads=np.zeros(trees, COUNTERS),
             nodes=aligned((trees, size), node_type(game.seats)),
             edges=np.zeros((trees, edges), EDGE),
             root_edges=np.zeros((trees, game.actions), ROOT_EDGE),

@@ -3,7 +3,7 @@
 Sequential halving spends the budget in rounds. Each round visits the considered actions equally,
 and keeps the better half by the score g + log P + sigma(Q), where g is Gumbel noise and
 sigma(Q) = sharpness * (50 + the most visits of any action) * Q. No list of the considered actions
-is kept: they are those whose visits have kept up with the schedule.
+is kept: an action is still considered if its visits in this search equal `scheduled_visits`.
 """
 
 import math
@@ -20,7 +20,7 @@ BASE_VISITS = 50
 
 @inline
 def sequential_halving(tree: Tree, settings: Settings) -> int:
-    """The best-scoring action among those that the schedule has yet to visit in this pass."""
+    """The best-scoring considered action that is due its next visit."""
     considered = min(MAX_CONSIDERED, tree.nodes[ROOT].width)
     visits = scheduled_visits(considered, tree.head.budget, tree.head.simulations)
     return best_considered(tree, settings, visits)
@@ -70,8 +70,8 @@ def best_considered(tree: Tree, settings: Settings, target_visits: int) -> int:
 
 
 @inline
-def improve_priors(tree: Tree, settings: Settings, weights: Array) -> None:
-    """Multiply `weights` by the policy target, not normalised: P(a) * f(a).
+def apply_gumbel_target(tree: Tree, settings: Settings, weights: Array) -> None:
+    """Multiply `weights`, which is 1 for each candidate and else 0, by P(a) * f(a).
 
     In the paper, f(a) = exp(sigma(Q(a) - v)), with v the `mixed_value`; for an untried action it is
     1. When few of many actions are tried, a good one with a low prior is seldom tried, and would be

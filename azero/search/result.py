@@ -3,7 +3,7 @@
 import numpy as np
 
 from azero.jit import Array, inline, kernel
-from azero.search.gumbel import best_considered, improve_priors
+from azero.search.gumbel import apply_gumbel_target, best_considered
 from azero.search.settings import GUMBEL, Settings
 from azero.search.solver import best_proven_child, is_lost, proof_rank
 from azero.search.tree import NONE, ROOT, Forest, Tree, tree_at, visits_of
@@ -53,8 +53,8 @@ def best_edge(tree: Tree, settings: Settings, weights: Array) -> int:
 def improved_policy(tree: Tree, settings: Settings, weights: Array) -> None:
     """Write the policy target, a probability for each edge of the root, to `weights`.
 
-    It is in proportion to the visits or, with Gumbel, to `improve_priors`. Edges that the proofs
-    rule out get 0.
+    It is in proportion to the visits or, with Gumbel, to `apply_gumbel_target`. Edges that the
+    proofs rule out get 0.
     """
     root = tree.nodes[ROOT]
     policy = weights[: root.width]
@@ -62,7 +62,7 @@ def improved_policy(tree: Tree, settings: Settings, weights: Array) -> None:
     if root.proven:
         pass  # the candidates are equally good
     elif settings.select == GUMBEL:
-        improve_priors(tree, settings, policy)
+        apply_gumbel_target(tree, settings, policy)
     else:
         for index in range(root.width):
             edge = tree.edges[index]

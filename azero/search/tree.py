@@ -50,8 +50,8 @@ EDGE = np.dtype([("action", "i4"), ("child", "i4"), ("prior", "f4")], align=True
 # the priors unchanged for the next search. `earlier_visits` are those of a reused subtree.
 ROOT_EDGE = np.dtype([("noise", "f4"), ("earlier_visits", "i4"), ("logit", "f8")], align=True)
 
-# The counters of one tree.
-HEAD = np.dtype(
+# The counters of one tree: `Tree.head`.
+COUNTERS = np.dtype(
     [
         ("nodes", "i8"),  # how many are in use
         ("edges", "i8"),
@@ -66,7 +66,7 @@ HEAD = np.dtype(
 
 
 class Forest(NamedTuple):
-    heads: Array  # HEAD [trees]
+    heads: Array  # COUNTERS [trees]
     nodes: Array  # node_type [trees, nodes]
     edges: Array  # EDGE [trees, edges]
     root_edges: Array  # ROOT_EDGE [trees, actions]
@@ -154,7 +154,7 @@ def add_node(tree: Tree, states: States, parent: int, ply: int) -> int:
 
 @inline
 def is_collapsed(node: Record) -> bool:
-    """Whether pruning took the edges of an open position, and left only its visits and value."""
+    """Whether pruning removed a non-terminal node's edges, leaving its visits and value."""
     return bool(node.width == 0 and node.seat != OVER)
 
 

@@ -6,7 +6,7 @@ from azero.game.registry import built_in_games
 from azero.networks.checkpoint import Checkpoint
 from azero.networks.finding import shipped_checkpoint
 
-OTHERS = ["go", "gomoku", "hex", "hex:swap=true", "kalah", "othello", "pig"]
+OTHERS = ["go", "gomoku", "hex", "hex:swap=true", "kalah", "othello", "pig", "draughts"]
 
 
 @pytest.mark.parametrize("name", [*built_in_games(), "hex:swap=true"])
@@ -37,9 +37,14 @@ def test_the_connect_four_agent_opens_in_the_middle_and_beats_rollouts():
 
 @pytest.mark.parametrize("name", OTHERS)
 def test_a_shipped_network_alone_beats_a_small_search(name):
-    games = 20 if name in ("go", "gomoku") else 100
+    games = 20 if name in ("go", "gomoku", "draughts") else 100
     (pair,) = azero.compare(name, ["az:sims=0", "mcts:sims=20"], games=games).pairs
     assert pair.score_low > 0.5
+
+
+def test_the_2048_network_alone_scores_several_times_what_random_play_does():
+    (pair,) = azero.compare("2048", ["az:sims=0", "random"], games=20).pairs
+    assert pair.outcome_a > 3 * pair.outcome_b
 
 
 def test_playing_does_not_import_torch(python):

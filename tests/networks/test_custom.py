@@ -78,3 +78,12 @@ def test_a_huge_network_is_refused_before_it_is_made(tmp_path):
     settings = {"network.width": 4096, "network.blocks": 80}
     with pytest.raises(azero.AzeroError, match="over the limit of 200,000,000"):
         azero.train.train("tictactoe", out=tmp_path, settings=settings)
+
+
+def test_auto_without_a_gpu_runs_the_graph_as_cpu_does(trained, monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    auto, cpu = (
+        azero.analyze("connect4", f"{trained.agent},sims=0,device={device}").value
+        for device in ("auto", "cpu")
+    )
+    assert auto == cpu

@@ -10,7 +10,7 @@ import torch
 import azero
 from azero.evaluators import device as devices
 from azero.evaluators import torch as inference
-from azero.evaluators.device import CPU, Device, step_down
+from azero.evaluators.device import CPU, Device, without_failing_speedups
 from azero.files import make_writable_folder
 from azero.networks.modules import trial_tower
 from azero.parallel.threads import run_in_threads
@@ -24,7 +24,7 @@ cpu_only = pytest.mark.skipif(torch.cuda.is_available(), reason="the stand-in ne
 
 @pytest.fixture(autouse=True)
 def nothing_remembered():
-    for remembered in (inference.proven_for_inference, learning.proven_for_learning):
+    for remembered in (inference.checked_for_inference, learning.checked_for_learning):
         remembered.cache_clear()
     azero.errors.warn_once.cache_clear()
 
@@ -54,7 +54,7 @@ def test_only_the_speed_up_that_fails_is_given_up(broken, caplog):
             raise RuntimeError("no kernel image")
 
     fastest = Device("cuda", True, True, True, True)
-    assert step_down(fastest, check) == fastest._replace(**{broken: False})
+    assert without_failing_speedups(fastest, check) == fastest._replace(**{broken: False})
     assert "no kernel image" in caplog.text
 
 
@@ -81,16 +81,18 @@ def test_a_wrong_gradient_of_pooling_on_channels_last_is_avoided(monkeypatch):
         return pooled
 
     fastest = Device("cpu", True, True, True)
-    assert step_down(fastest, learning.check_learning) == fastest
+    assert without_failing_speedups(fastest, learning.check_learning) == fastest
     monkeypatch.setattr(torch.nn.functional, "avg_pool2d", faulty)
-    assert step_down(fastest, learning.check_learning) == fastest._replace(channels_last=False)
+    assert without_failing_speedups(fastest, learning.check_learning) == fastest._replace(
+        channels_last=False
+    )
 
 
 def test_a_gpu_without_bfloat16_trains_in_float32(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: False)
-    monkeypatch.setattr(learning, "proven_for_inference", Device)
+    monkeypatch.setattr(learning, "checked_for_inference", Device)
     monkeypatch.setattr(learning, "check_learning", lambda device: None)
-    assert learning.proven_for_learning("cuda") == Device("cuda", False, True, True, True)
+    assert learning.checked_for_learning("cuda") == Device("cuda", False, True, True, True)
 
 
 def test_metal_is_called_from_one_thread(monkeypatch, connect4):

@@ -90,7 +90,7 @@ def test_learning_starts_in_the_first_iteration_however_long_the_games(moves, ti
 
 
 def test_slow_rules_get_few_boards_and_one_of_them_is_near_its_end():
-    worker = Worker.fitted(Probe(Orchard(400)), SelfPlay(), positions=70)
+    worker = Worker.for_task_size(Probe(Orchard(400)), SelfPlay(), positions=70)
     assert worker.boards == 2
     assert 400 - 35 <= max(worker.first_openings) < 400
 

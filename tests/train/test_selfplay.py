@@ -20,7 +20,7 @@ from azero.train.learning.samples import ILLEGAL, value_targets
 from azero.train.recipes.schema import Learning, Replay, SelfPlay
 from azero.train.selfplay.worker import Task, Worker
 from azero.train.stored_games import replays_alike
-from azero.train.trajectories import CERTAIN, END, TRUNCATED, Trajectories
+from azero.train.trajectories import END, POLICY_SCALE, TRUNCATED, Trajectories
 
 PUCT = {"select": "puct", "simulations": 64, "exploration": 2, "softness": 1}
 
@@ -103,7 +103,7 @@ def test_a_good_move_is_learned_as_if_every_move_were_tried(sharpness):
 
     options = {"select": "gumbel", "simulations": 16, "solver": False, "sharpness": sharpness}
     moves = self_play(game, evaluator, 4000, boards=64, **options).games
-    shares = moves.policy.reshape(-1, 64 + 1)[:, 0] / CERTAIN
+    shares = moves.policy.reshape(-1, 64 + 1)[:, 0] / POLICY_SCALE
     odds = math.exp(sharpness * 51 * 0.1)  # the paper's target, with one visit each
     assert shares.mean() == pytest.approx(odds / (63 + odds), rel=0.1)
 

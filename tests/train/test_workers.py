@@ -93,7 +93,7 @@ def test_the_games_of_a_lost_task_go_to_one_other(connect4):
 @pytest.mark.parametrize("device", [CPU, Device("cuda")])
 def test_every_core_has_one_job(graph, cores, device, monkeypatch):
     monkeypatch.setattr(ProcessPool, "__init__", lambda self, size: setattr(self, "size", size))
-    monkeypatch.setattr("azero.train.resources.proven_for_inference", Device)
+    monkeypatch.setattr("azero.train.resources.checked_for_inference", Device)
     game = graph(toys.GAMBLE)
     plan = plan_resources(game, default_recipe(Probe(game)), device, cores, None)
     if plan.selfplay_device != CPU:

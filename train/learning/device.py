@@ -1,13 +1,13 @@
-"""Choosing the learner's device, and proving it against the CPU."""
+"""Choosing the learner's device, and checking its results against the CPU's."""
 
 import functools
 
 import numpy as np
 import torch
 
-from azero.evaluators.device import CPU, Device, chosen_device, step_down
+from azero.evaluators.device import CPU, Device, chosen_device, without_failing_speedups
 from azero.evaluators.stream import WARM_UP_RUNS
-from azero.evaluators.torch import proven_for_inference
+from azero.evaluators.torch import checked_for_inference
 from azero.jit import Array
 from azero.networks.modules import TRIAL_SIZES, trial_tower
 
@@ -22,21 +22,23 @@ changes an update far more than it changes a gradient."""
 
 def find_learner_device(name: str) -> Device:
     """The device for training: `cpu`, `cuda`, `mps` or `auto`."""
-    return chosen_device(name, proven_for_learning)
+    return chosen_device(name, checked_for_learning)
 
 
 @functools.cache
-def proven_for_learning(name: str) -> Device:
+def checked_for_learning(name: str) -> Device:
     if name == "cpu":
         features = torch.cpu.get_capabilities()
         return Device(
             name, bool(features.get("avx512_bf16") or features.get("amx_bf16")), True, True
         )
     if name == "mps":
-        return step_down(Device(name, channels_last=True, fused_kernels=True), check_learning)
-    proven_for_inference(name)  # self-play shares the GPU
+        return without_failing_speedups(
+            Device(name, channels_last=True, fused_kernels=True), check_learning
+        )
+    checked_for_inference(name)  # self-play shares the GPU
     has_bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)  # a T4 has none
-    return step_down(Device(name, has_bfloat16, True, True, True), check_learning)
+    return without_failing_speedups(Device(name, has_bfloat16, True, True, True), check_learning)
 
 
 def check_learning(device: Device) -> None:

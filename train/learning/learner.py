@@ -35,11 +35,11 @@ class Learner:
     ) -> None:
         self.module, self._recipe = module, recipe
         self._model = nn.ModuleDict({"network": module})
-        self._weights = {"policy": 1.0, "value": recipe.value_weight}
+        self._loss_weights = {"policy": 1.0, "value": recipe.value_weight}
         if isinstance(module, Tower):
             if ownership and recipe.ownership_weight:
                 self._model["ownership"] = module.new_cell_head()
-                self._weights["ownership"] = recipe.ownership_weight
+                self._loss_weights["ownership"] = recipe.ownership_weight
             self._model.to(memory_format=device.memory_format)  # type: ignore[call-overload]
         else:  # a user's network may do different work in each step
             device = device._replace(cuda_graphs=False)
@@ -47,7 +47,7 @@ class Learner:
         with self._stream.active():
             self._model.to(device.type)
             self._rate = torch.zeros((), device=device.type)
-            self._losses = torch.zeros(len(self._weights), device=device.type)
+            self._losses = torch.zeros(len(self._loss_weights), device=device.type)
         self._buffers: list[tuple[Tensor, Tensor]] = []
         """For each column of a batch, a tensor on the host and one on the device."""
         self._steps = 0
@@ -90,7 +90,7 @@ class Learner:
             means, self._steps = self._losses.cpu() / self._steps, 0
             self._losses.zero_()
         _require_finite(means)
-        return dict(zip(self._weights, means.tolist(), strict=True))
+        return dict(zip(self._loss_weights, means.tolist(), strict=True))
 
     def weights(self) -> dict[str, Array]:
         """Those of the network that plays."""
@@ -113,16 +113,18 @@ class Learner:
         with self._stream.active():
             load_weights(self._model, group("weights", arrays))
             for name, parameter in self._parameters.items():
-                memory = self._optimiser_of(parameter).state[parameter]
+                optimiser_state = self._optimiser_of(parameter).state[parameter]
                 for key, array in group(f"optimiser/{name}", arrays).items():
                     like = self._rate if key == "step" else parameter  # for its layout
-                    memory[key] = torch.empty_like(like).copy_(torch.tensor(array).view(like.shape))
+                    optimiser_state[key] = torch.empty_like(like).copy_(
+                        torch.tensor(array).view(like.shape)
+                    )
 
     def _descend(self) -> None:
         batch = [device.copy_(host, non_blocking=True) for host, device in self._buffers]
         losses = self._losses_of(*batch)
         self._model.zero_grad()
-        weighted = [loss * w for loss, w in zip(losses, self._weights.values(), strict=True)]
+        weighted = [loss * w for loss, w in zip(losses, self._loss_weights.values(), strict=True)]
         torch.autograd.backward(weighted)
         self._muon.step()
         with warnings.catch_warnings():  # that the steps before a graph is recorded are not in one

@@ -8,7 +8,7 @@ from azero.game import slots
 from azero.game.slots import FIRST_FREE, INITIAL, SCRATCH, States
 from azero.jit import Array, inline, kernel
 
-from ..trajectories import CERTAIN, END, Trajectories
+from ..trajectories import END, POLICY_SCALE, Trajectories
 
 ILLEGAL = -1.0
 """In a policy target: an action that is not legal, and so has no probability to learn."""
@@ -48,7 +48,7 @@ def value_targets(games: Trajectories, outcome_weight: float, targets: Array) ->
 
         at the last row of a game:    target = the outcome, or search's value if it is truncated
         at a searched position:       target = λ · next target + (1 - λ) · search's value
-        after an exploratory move:    target = search's value, since best play was not followed
+        where the move explored:      target = search's value, since best play was not followed
         at a roll of the dice:        target = next target - luck
 
     Luck has a mean of 0, so subtracting it removes much noise and adds no bias.
@@ -127,7 +127,7 @@ def write_samples(
         for action in range(len(policy)):
             policy[action] = ILLEGAL
         for index in range(positions.starts[position], positions.starts[position + 1]):
-            policy[images[positions.legal[index]]] = positions.policy[index] / CERTAIN
+            policy[images[positions.legal[index]]] = positions.policy[index] / POLICY_SCALE
         for turn in range(samples.values.shape[1]):
             samples.values[row, turn] = positions.targets[position, turn]
         ownership = positions.ownership[positions.ownership_rows[position]]

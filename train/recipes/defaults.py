@@ -21,10 +21,10 @@ DEFAULT_MINUTES, DYNA2_MINUTES = 5.0, 1.0
 LARGE_BOARD = 100
 """Cells. On larger boards, sharing weights between cells is worth the cost of convolutions."""
 MANY_MOVES = 16
-"""With so many legal cells it is worth it on any board. With fewer, as in Othello, it is not."""
+"""With at least this many legal cells, convolutions are worth their cost on any board."""
 FEW_CORES = 3
-"""Up to here, self-play and the learner take turns on all the cores, so that none is ever idle.
-It is also the most worker threads that share the GIL on a CPU."""
+"""With at most this many cores, self-play and learning alternate. It is also the largest pool
+of threads on a CPU; larger pools use processes."""
 GPU_THREADS = 8
 """Enough workers to keep a GPU busy. More would only make the batches smaller."""
 GPU_BOARDS = 512
@@ -33,6 +33,11 @@ MAX_GROWTH = 4
 """The most by which larger hardware multiplies the batch and the window."""
 SMALL_NETWORK = 128
 """A dense network below this width is for a game that needs no more, even on a GPU."""
+
+
+def gpu_workers(cores: int) -> int:
+    """How many self-play threads share a GPU. One core is left to the learner."""
+    return max(1, min(cores - 1, GPU_THREADS))
 
 
 def default_recipe(probe: Probe, agent: object = "az") -> Recipe:
@@ -55,7 +60,7 @@ def recipe_for_hardware(
     """
     recipe, settings = default_recipe(probe), {}
     if has_gpu and isinstance(probe.game, CompiledGame):
-        settings = _for_a_gpu(recipe, probe, min(cores, GPU_THREADS))
+        settings = _for_a_gpu(recipe, probe, gpu_workers(cores))
     elif cores > FEW_CORES:  # each worker keeps its number of games, and the learner gets more
         settings = _larger_steps(recipe, min(MAX_GROWTH, 2 ** int(math.log2(cores / 4))))
         settings["selfplay.positions"] = min(recipe.selfplay.positions * cores // 2, 10_000_000)
@@ -69,8 +74,10 @@ def command_for(probe: Probe, recipe: Recipe) -> str:
     words = ["azero", "train", probe.game.spec, *["--agent", "dyna2"] * (recipe.agent == "dyna2")]
     budget = f"minutes {recipe.minutes:g}" if recipe.minutes else f"iterations {recipe.iterations}"
     words += f"--{budget} --seed {recipe.seed}".split()
+    if is_custom := recipe.network.kind == "custom":
+        words += "--network", f"YOUR_FILE.py:{recipe.network.name}"  # a checkpoint names no file
     for key, (_, value) in default_recipe(probe, recipe.agent).differences(recipe).items():
-        if "." in key:
+        if "." in key and not (is_custom and key.startswith("network.")):
             words += "--set", f"{key}={value if isinstance(value, str) else json.dumps(value)}"
     return shlex.join(words)
 
@@ -126,8 +133,8 @@ def _for_the_game(probe: Probe) -> dict[str, Any]:
         # Their values differ little, so the value loss is small beside the policy loss.
         settings["learner.value_weight"] = 50
     elif probe.has_chance:
-        # Dice leave only small differences between moves. Seeing them takes a larger and greedier
-        # search, which also judges the luck of each roll, so that whole returns can be trusted.
+        # With dice, moves differ little in value, so search more and explore less. A larger search
+        # also estimates the luck of each roll, so returns are less noisy, and λ can be higher.
         settings |= {
             "selfplay.select": "puct",
             "selfplay.simulations": 48,

@@ -10,9 +10,9 @@ WARM_UP = 0.02
 """The share of the progress over which the learning rate rises."""
 DECAY = 0.7
 """The share, at the end, over which it falls to zero."""
-MARGINS = 0.7
-"""The share, at the start, over which margins fade from the values. A finished agent's values are
-then expected outcomes."""
+MARGIN_DECAY = 0.7
+"""The share, at the start, over which `replay.margin_weight` falls to 0. The margin is a seat's
+mean ownership of the cells. Without it, a finished agent's values are expected outcomes."""
 
 
 class Spent(BaseModel):
@@ -25,7 +25,7 @@ class Spent(BaseModel):
 
 
 class Schedule(BaseModel, frozen=True):
-    """A run's course from `start` to its budget, which is a total for the whole run.
+    """Maps what has been spent since `start` to progress. The budget is a total for the run.
 
     Extending a finished run makes a new schedule that starts where the old one ended.
     """
@@ -51,19 +51,18 @@ class Schedule(BaseModel, frozen=True):
 
     def margin_factor(self, progress: float) -> float:
         """The share of the full weight of margins to use. A larger budget never raises it."""
-        return min(self.margin_limit, max(0.0, 1 - progress / MARGINS))
+        return min(self.margin_limit, max(0.0, 1 - progress / MARGIN_DECAY))
 
     def with_budget(self, recipe: Recipe, spent: Spent) -> "Schedule":
-        """This schedule aimed at the recipe's budget; or a fresh one, if this one is finished or
-        counts in the other unit."""
-        aimed = Schedule(
+        """This schedule with the recipe's budget. It restarts if it is over or the unit changes."""
+        changed = Schedule(
             start=self.start,
             minutes=recipe.minutes,
             iterations=recipe.iterations,
             margin_limit=self.margin_factor(self.progress(spent)),
         )
         goes_on = self.progress(spent) < 1 and (self.minutes is None) == (recipe.minutes is None)
-        return aimed if goes_on else aimed.model_copy(update={"start": spent.model_copy()})
+        return changed if goes_on else changed.model_copy(update={"start": spent.model_copy()})
 
 
 def rate_factor(progress: float) -> float:

@@ -30,7 +30,8 @@ class SelfPlay(Section):
     simulations: int = Field(default=16, ge=1, le=100_000)
     select: Selection = "gumbel"
     exploration: Exploration = 1.2
-    # At 1, each of Gumbel's targets sharpens the last, until search stops trying the other moves.
+    # Gumbel's target is built on the prior. With a softness of 1, the prior grows more peaked in
+    # every iteration, until search stops trying the other moves.
     softness: Softness = 1.25
     sharpness: float = Field(default=SHARPNESS, gt=0, le=100)
     solver: bool = True

@@ -29,7 +29,7 @@ class RayPool(WorkerPool):
     is_local = False
 
     def __init__(self, address: str, cores: int) -> None:
-        """`local` starts a cluster of so many cores, and `close` stops it."""
+        """`local` starts a cluster of `cores` cores, and `close` stops it."""
         if address != LOCAL and sys.platform != "linux":
             raise AzeroError("Ray joins machines only on Linux; run this there, or leave out --ray")
         self._ray = ray = import_ray(loopback=address == LOCAL)

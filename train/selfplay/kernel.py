@@ -15,25 +15,25 @@ from azero.search.root import advance_root, begin_search, reset_tree
 from azero.search.settings import GUMBEL, Settings
 from azero.search.tree import NONE, ROOT, Forest, Tree, is_searching, slot_of, tree_at, visits_of
 
-from ..trajectories import CERTAIN, END, Trajectories
+from ..trajectories import END, POLICY_SCALE, Trajectories
 
 BOARD = np.dtype(
     [
         ("game", "i8"),  # its number in `Trajectories.game`; NONE before the first
         ("opening", "i8"),  # random moves still to be made
         ("first_opening", "i8"),  # if above 0, the random moves that open its first game
-        ("next_row", "i8"),  # of a resumed game: its rows of the record, until they are replayed
+        ("next_row", "i8"),  # of a resumed game: its rows of `games`, until they are replayed
         ("end_row", "i8"),
     ]
 )
 TOTALS = np.dtype(
     [
-        ("rows", "i8"),  # in use in the record
+        ("rows", "i8"),  # in use in `SelfPlayState.games`
         ("legal", "i8"),
         ("games", "i8"),  # begun
         ("positions", "i8"),  # searched
         ("simulations", "i8"),
-        # Summed over the positions: how far short-term memory moved from long-term memory.
+        # Summed over the positions: how far search's result is from the network's output.
         ("policy_shift", "f8"),  # KL(search's policy || network's prior)
         ("value_shift", "f8"),  # |search's value - network's value|
     ]
@@ -41,10 +41,10 @@ TOTALS = np.dtype(
 
 
 class SelfPlayState(NamedTuple):
-    """One worker's games. Each board has one game and one search tree."""
+    """One worker's games. It plays them side by side, each on a board with its own search tree."""
 
     boards: Array  # BOARD [trees]
-    record: Trajectories
+    games: Trajectories
     totals: Record  # TOTALS
     simulations: int
     temperature: float
@@ -55,7 +55,7 @@ class SelfPlayState(NamedTuple):
 def play_moves(forest: Forest, states: States, settings: Settings, selfplay: SelfPlayState) -> bool:
     """On each board whose search is done, play on to the next search.
 
-    Returns False if the record is full, and must be enlarged first.
+    Returns False if `selfplay.games` is full, and must be enlarged first.
     """
     for number, board in enumerate(selfplay.boards):
         tree = tree_at(forest, number)
@@ -73,7 +73,7 @@ def play_moves(forest: Forest, states: States, settings: Settings, selfplay: Sel
             if root.seat == CHANCE or board.opening > 0:
                 action = random_move(tree, selfplay, board)
             elif tree.head.budget == NONE:
-                # Visits kept from the last move count towards three quarters of the budget.
+                # Subtract the reused visits from the budget, but run at least a quarter of it.
                 least = (selfplay.simulations + 3) // 4
                 begin_search(tree, states, settings, max(selfplay.simulations - root.visits, least))
                 continue
@@ -88,13 +88,13 @@ def new_game(
     tree: Tree, states: States, selfplay: SelfPlayState, board: Record, number: int
 ) -> None:
     """Start a game on a board, or bring a resumed one to where it was."""
-    record, slot, ply = selfplay.record, slot_of(tree, ROOT), 0
+    games, slot, ply = selfplay.games, slot_of(tree, ROOT), 0
     slots.copy(states, INITIAL, slot)
     if board.next_row < board.end_row:
-        board.game, board.opening = record.game[board.next_row], 0
+        board.game, board.opening = games.game[board.next_row], 0
         for row in range(board.next_row, board.end_row):
             slots.remember(states, slot, number, ply)
-            slots.play(states, slot, record.action[row], slot)
+            slots.play(states, slot, games.action[row], slot)
             ply += 1
         board.next_row = board.end_row
     else:
@@ -117,7 +117,7 @@ def random_move(tree: Tree, selfplay: SelfPlayState, board: Record) -> int:
     is_known = root.seat == CHANCE
     for edge in edges:
         is_known &= visits_of(tree, edge) > 0
-    luck = selfplay.record.luck[row]
+    luck = selfplay.games.luck[row]
     for seat in range(len(luck)):
         luck[seat] = tree.nodes[drawn.child].value[seat] - root.value[seat] if is_known else 0
     return int(drawn.action)
@@ -128,15 +128,15 @@ def searched_move(
     tree: Tree, settings: Settings, selfplay: SelfPlayState, board: Record, weights: Array
 ) -> int:
     """Record what the search found, and draw the move to play from its policy."""
-    root, record, totals = tree.nodes[ROOT], selfplay.record, selfplay.totals
+    root, games, totals = tree.nodes[ROOT], selfplay.games, selfplay.totals
     best = best_edge(tree, settings, weights)
     values = tree.nodes[valued_node(tree, best)].value
     improved_policy(tree, settings, weights)
     policy, likeliest = weights[: root.width], best
     for index in range(root.width):
         edge, share = tree.edges[index], policy[index]
-        record.legal[totals.legal + index] = edge.action
-        record.policy[totals.legal + index] = round(share * CERTAIN)
+        games.legal[totals.legal + index] = edge.action
+        games.policy[totals.legal + index] = round(share * POLICY_SCALE)
         if share > 0:
             totals.policy_shift += share * math.log(share / max(edge.prior, 1e-30))
         if share > policy[likeliest]:
@@ -149,7 +149,7 @@ def searched_move(
         apply_temperature(policy, selfplay.temperature)
         played = pick(policy, uniform(tree.stream))
     row = add_row(selfplay, board.game, tree.edges[played].action, values)
-    record.width[row], record.explored[row] = root.width, played != likeliest
+    games.width[row], games.explored[row] = root.width, played != likeliest
     totals.legal += root.width
     totals.positions += 1
     totals.simulations += tree.head.simulations
@@ -158,15 +158,15 @@ def searched_move(
 
 @inline
 def add_row(selfplay: SelfPlayState, game: int, action: int, values: Array) -> int:
-    record, row = selfplay.record, selfplay.totals.rows
-    record.game[row], record.action[row] = game, action
-    for seat in range(record.value.shape[1]):
-        record.value[row, seat] = values[seat]
+    games, row = selfplay.games, selfplay.totals.rows
+    games.game[row], games.action[row] = game, action
+    for seat in range(games.value.shape[1]):
+        games.value[row, seat] = values[seat]
     selfplay.totals.rows += 1
     return int(row)
 
 
 @inline
 def is_full(selfplay: SelfPlayState, actions: int) -> bool:
-    record, totals = selfplay.record, selfplay.totals
-    return bool(totals.rows == len(record.game) or totals.legal + actions > len(record.legal))
+    games, totals = selfplay.games, selfplay.totals
+    return bool(totals.rows == len(games.game) or totals.legal + actions > len(games.legal))

@@ -1,8 +1,9 @@
-"""Giving the workers tasks and collecting their games. All overlap with learning is here.
+"""Giving the workers tasks and collecting their games, with or without overlap with learning.
 
-Without overlap, a worker has one task, and the learner runs while the workers wait. With overlap,
-a worker has two: it plays the second, with the previous weights, while the learner trains on the
-games of the first. A worker gets a new task only when one is collected, so nothing piles up.
+`plan_resources` decides which. Without overlap, a worker has one task, and the learner runs while
+the workers wait. With overlap, a worker has two: it plays the second, with the previous weights,
+while the learner trains on the games of the first. A worker gets a new task only when one is
+collected, so games do not pile up.
 """
 
 import math
@@ -36,13 +37,9 @@ class Scheduler:
     def __init__(
         self, pool: WorkerPool, worker: Worker, positions: int, seed: int, overlaps: bool
     ) -> None:
-        """Each task is to search so many `positions`."""
-        self._pool, self._worker, self._positions, self._overlaps = (
-            pool,
-            worker,
-            positions,
-            overlaps,
-        )
+        """`positions` is the number that each task is to search."""
+        self._pool, self._worker = pool, worker
+        self._positions, self._overlaps = positions, overlaps
         # A cluster's results come in any order, so a resumed run cannot know which seeds were used.
         self._seed = seed if pool.is_local else secrets.randbits(63)
         self._running: dict[Future[TaskResult], tuple[Task, int]] = {}
@@ -52,11 +49,11 @@ class Scheduler:
         self._no_games = Trajectories.blank(0, 0, worker.game.seats)
         self._weights: deque[WeightsVersion] = deque(maxlen=2)
         """The previous weights, then the latest."""
-        self._time_limit, self._task_seconds = math.inf, 0.0
+        self._time_limit, self._last_task_seconds = math.inf, 0.0
         self._collected_at: float | None = None
 
     def set_weights(self, weights: WeightsVersion, iteration: int) -> None:
-        """New tasks get these weights, which are from so many iterations."""
+        """New tasks use these weights. `iteration` is the iteration that produced them."""
         self._weights.append(weights)
         self._use(weights.evaluator, iteration)
 
@@ -81,13 +78,13 @@ class Scheduler:
         self._collected_at, workers = time.perf_counter(), max(1, self._pool.size)
         games = Trajectories.joined([result.games for result in results])
         metrics = _speed_metrics(results, workers)
-        self._task_seconds = metrics["speed/selfplay_seconds"]
+        self._last_task_seconds = metrics["speed/selfplay_seconds"]
         if games.games:
             rows = np.isin(games.game, games.game[games.action == END]).sum().item()
             metrics["games/length"] = rows / games.games - 1
         return games, metrics | {
             "workers/count": workers,
-            "workers/busy": self._task_seconds / (self._collected_at - before),
+            "workers/busy": self._last_task_seconds / (self._collected_at - before),
             "workers/staleness": staleness,
             "workers/lost_orders": lost,
         }
@@ -97,18 +94,24 @@ class Scheduler:
         if self._overlaps:
             self._submit_tasks(2)
 
-    def needs_the_learner_to_stop(self) -> bool:
+    def refill_if_due(self) -> None:
+        """While the learner works: submit the next tasks now, if new weights would be too late."""
+        if self._must_not_wait:
+            elapsed = time.perf_counter() - (self._collected_at or 0)
+            if self.is_waiting() or elapsed > REFILL_AFTER * self._last_task_seconds:
+                self.keep_busy()
+
+    def is_waiting(self) -> bool:
+        """Whether the next games are ready, so that the learner should stop."""
+        return self._must_not_wait and any(future.done() for future in self._running)
+
+    @property
+    def _must_not_wait(self) -> bool:
         """With a budget in minutes, the learner takes fewer steps so that no worker waits."""
-        if not self._overlaps or self._time_limit == math.inf or self._collected_at is None:
-            return False
-        has_result = any(future.done() for future in self._running)
-        elapsed = time.perf_counter() - self._collected_at
-        if has_result or elapsed > REFILL_AFTER * self._task_seconds:
-            self.keep_busy()  # new weights would come too late
-        return has_result
+        return self._overlaps and self._time_limit < math.inf
 
     def state(self) -> dict[str, Array]:
-        """The games in progress, and the weights of the tasks that are running."""
+        """The games in progress, and the previous weights, which running tasks use (`earlier`)."""
         arrays = prefixed("earlier", self._weights[0].arrays() if self._overlaps else {})
         running = (task.unfinished for task, _ in self._running.values())
         for number, games in enumerate([*running, *self._unfinished]):
@@ -126,7 +129,10 @@ class Scheduler:
         self._evaluator, self._iteration, self._task_numbers = evaluator, iteration, count()
 
     def _start(self) -> float:
-        """Submit again the tasks that were running when the run was saved. Gives the time."""
+        """With overlap, give each worker a first task with the previous iteration's weights.
+
+        In a resumed run, this repeats the tasks that were running at the save. Returns the time.
+        """
         if self._overlaps:
             self._use(self._weights[0].evaluator, self._iteration - 1)
             self._submit_tasks(1)

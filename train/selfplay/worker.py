@@ -25,10 +25,12 @@ from ..trajectories import Trajectories
 from .kernel import BOARD, TOTALS, SelfPlayState, play_moves
 
 MIN_BOARDS, MIN_MOVES = 16, 32
-"""For the network's batches, even long games get so many boards, if each gets so many moves."""
+"""Play at least MIN_BOARDS games at once, to fill the network's batches, provided that each game
+still advances MIN_MOVES moves in a task."""
 TRIAL_SECONDS = 0.15
 MAX_BACKLOG = 2
-"""Once unfinished games hold the positions of more tasks than this, they are learned from."""
+"""If the unfinished games hold over this many times the positions that the task searched,
+truncated copies of them go to the learner."""
 
 
 @dataclass(frozen=True)
@@ -63,11 +65,11 @@ class Worker:
     """For long games: the random moves that open each board's first game of the run."""
 
     @classmethod
-    def fitted(cls, probe: Probe, recipe: SelfPlay, positions: float) -> "Worker":
-        """A worker whose games end about as often as tasks do, if each searches `positions`.
+    def for_task_size(cls, probe: Probe, recipe: SelfPlay, positions: float) -> "Worker":
+        """A worker that plays as many games at once as end in a task of `positions`.
 
-        Where even a few games take many tasks, the run starts them at different depths. Some then
-        end in the first task, and from there on they end evenly.
+        If even a few games last many tasks, the run starts them at staggered depths, so that some
+        end in the first task.
         """
         game, length = probe.game, probe.length
         boards = math.ceil(positions / length)
@@ -89,15 +91,15 @@ class Worker:
         totals, deadline = state.totals, math.inf
         while True:
             while not play_moves(search.forest, search.states, search.settings, state):
-                larger = (enlarged(column, 2 * len(column) + 1024) for column in state.record)
-                state = state._replace(record=Trajectories(*larger))
+                larger = (enlarged(column, 2 * len(column) + 1024) for column in state.games)
+                state = state._replace(games=Trajectories(*larger))
             deadline = min(deadline, time.perf_counter() + task.seconds)  # from the first search
             is_late = totals["positions"] > 0 and time.perf_counter() > deadline
             if is_late or totals["positions"] >= task.positions:
                 break
             search.step()
             stop_if_abandoned()
-        games, unfinished = state.record.take(np.arange(totals["rows"])).split()
+        games, unfinished = state.games.take(np.arange(totals["rows"])).split()
         has_backlog = unfinished.positions > MAX_BACKLOG * totals["positions"]
         if has_backlog or (task.starts_the_run and not games.positions):
             truncated, unfinished = unfinished.truncate()
@@ -107,7 +109,7 @@ class Worker:
         return TaskResult(games, unfinished, sums | {"seconds": time.perf_counter() - started})
 
     def positions_a_second(self, evaluator: Evaluator, seconds_a_move: float) -> float:
-        """An estimate from a brief trial: of small searches, and with slow rules, of few."""
+        """Estimated from a short trial at 2 simulations a move. Slow rules play fewer games."""
         recipe = self.recipe.model_copy(update={"simulations": 2, "opening_moves": 0})
         trial = Worker(self.game, recipe, min(self.boards, math.ceil(0.01 / seconds_a_move)))
         task = Task(2**62, TRIAL_SECONDS, 0, Trajectories.blank(0, 0, self.game.seats))
@@ -126,7 +128,7 @@ class Worker:
         return search
 
     def _state(self, task: Task) -> SelfPlayState:
-        """The first boards go on with the unfinished games. Games with no board are dropped."""
+        """Resume the unfinished games. If there are more than `boards`, the rest are dropped."""
         unfinished = task.unfinished
         _, starts = np.unique(unfinished.game, return_index=True)
         bounds = np.append(starts, len(unfinished.game))[: self.boards + 1]
