@@ -71,7 +71,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_table_of_settings_shows_the_defaults_that_a_game_gets():
-    page = text_of(ROOT / "docs" / "training.md")
+    page = text_of(ROOT / "docs" / "training.md").partition("### Settings")[2]
     shown = dict(re.findall(r"^\| `(\w+\.\w+)` \| `?(.+?)`? \|", page, re.MULTILINE))
     shown = {k: parse_setting("=" + re.sub(r",(?=\d)", "", text))[1] for k, text in shown.items()}
     game = azero.load_game("othello")

@@ -44,8 +44,8 @@ def test_a_stored_run_goes_on_from_where_it_was(run, tmp_path):
     directory = RunDirectory(copy)
     shards = directory.load_shards(directory.load()[0])
     assert sum(shard.positions for _, shard in shards) == then["window"]
-    spent = azero.train.train(then["game"], iterations=then["iterations"] + 1, out=copy).spent
+    spent = azero.train.train(then["game"], iterations=then["iterations"] + 3, out=copy).spent
     assert spent.positions > then["positions"]
     log = (copy / "metrics.jsonl").read_bytes()
     assert log.startswith((run / "metrics.jsonl").read_bytes())
-    assert log.count(b"\n") == spent.iterations == then["iterations"] + 1
+    assert log.count(b"\n") == spent.iterations == then["iterations"] + 3

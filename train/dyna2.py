@@ -37,7 +37,7 @@ class Dyna2Trainer:
 
     def _play_and_learn(self) -> dict[str, float]:
         run, recipe, started = self._run, self._run.recipe.dyna2, time.perf_counter()
-        alpha, seconds = recipe.alpha * rate_factor(run.progress(0.5)), run.selfplay_seconds()
+        alpha, seconds = recipe.alpha * rate_factor(run.progress(0.5)), run.next_task_limit()
         games, positions, loss = self._learner.play(
             Sarsa(alpha, recipe.trace, recipe.epsilon, run.game.max_moves),
             Budget(recipe.games, max(seconds, 0.001) if seconds < math.inf else None),

@@ -47,7 +47,8 @@ class Probe:
 
     @property
     def choices_a_game(self) -> float:
-        return self.length * len(self.choices) / len(self.positions)
+        actions = sum(not position.is_over for position in self.positions)
+        return self.length * len(self.choices) / max(1, actions)
 
     @property
     def width(self) -> float:
