@@ -10,6 +10,12 @@ from azero.train.recipes.schedule import Spent
 from azero.train.recipes.schema import Strength
 
 
+@pytest.fixture(autouse=True)
+def matches_without_a_deadline(monkeypatch):
+    """So that the number of games does not depend on this machine's speed."""
+    monkeypatch.setattr(strength, "compare", lambda *a, max_seconds, **k: azero.compare(*a, **k))
+
+
 @pytest.fixture
 def trial(tictactoe, monkeypatch):
     """Tic-tac-toe has about 3.8 moves a side. Here a rollout from the start takes 2 ms, so ten
