@@ -149,9 +149,9 @@ STARTS = (
     "experiment ab",
     "gtp go",
     *(f"play {game} --seat 2" for game in KINDS),  # with no input, up to the user's first move
-    *(f"train {game} --minutes 0.001 --out run" for game in KINDS),
+    *(f"train {game} --minutes 0.02 --out run" for game in KINDS),
 )
-FIRST_USES = ("play connect4 --seat 2", "train connect4 --minutes 0.001 --out run")
+FIRST_USES = ("play connect4 --seat 2", "train connect4 --minutes 0.02 --out run")
 
 
 def run(command: list[str], **environment: str) -> tuple[float, float, str]:

@@ -1,5 +1,6 @@
 """Asking an agent about one position."""
 
+import random
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -49,9 +50,10 @@ def analyze(
 ) -> GameAnalysis:
     """What `agent` thinks after `moves`, played from the start, from `board` or from `record`.
 
-    `number` picks a game from a file that holds several, and `at` takes only so many of its moves.
+    `number` picks a game from a file that holds several, and `at` takes only that many of its moves.
+    With no moves, a deal or a roll that opens the game is drawn from `seed`.
     """
-    found = find_game(game, moves, board, record, number, at)
+    found = find_game(game, moves, board, record, number, at, seed)
     return analyze_game(found, load_agent(agent, found.position.game).seated(1), seed)
 
 
@@ -62,6 +64,7 @@ def find_game(
     record: str | Path | None,
     number: int,
     at: int | None,
+    seed: int | None,
 ) -> Record:
     """The game up to the position that the arguments of `analyze` name."""
     if record is None:
@@ -77,6 +80,10 @@ def find_game(
     while at is not None and not moves and position.seat == CHANCE and at < found.length:
         position = found.at(at := at + 1)  # go on to the next choice, with the record's dice
     later = play_moves(position, moves) if isinstance(moves, str) else position.after(moves)
+    if later is position and record is None:  # a game that opens with a deal or a roll
+        rng = random.Random(resolve_seed(seed))
+        while later.seat == CHANCE:
+            later = later.play(later.random_action(rng))
     return found.continued(later)
 
 

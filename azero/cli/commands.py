@@ -288,7 +288,7 @@ def analyze(
     from azero.arena.analysis import analyze_game, find_game
     from azero.cli import results
 
-    found = find_game(game, moves, board, record, number, at)
+    found = find_game(game, moves, board, record, number, at, seed)
     player = azero.load_agent(agent, found.position.game).seated(1)
     if tree and not isinstance(player, SearchAgent):
         raise azero.AzeroError(f"{player} keeps no tree; use az or mcts")

@@ -151,3 +151,10 @@ def test_the_commands_that_training_prints_work(cli, tiny, tmp_path):
     assert "O plays" in cli(*play, typed="b2\n").out
     assert "200 games" in cli(*compare).out
     assert "is left as it is" in cli(*arguments).out
+
+
+def test_a_game_that_opens_with_chance_is_analysed_after_a_deal_from_the_seed(cli):
+    runs = [cli("analyze", "2048", "--agent", "random", "--seed", seed) for seed in (1, 1, 2)]
+    first, again, other = (run.out.partition("to move")[0] for run in runs)
+    assert runs[0].status == 0 and first == again != other
+    assert "chance is to move" in cli("analyze", "pig", "--moves", "roll").err

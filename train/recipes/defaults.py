@@ -130,8 +130,9 @@ def _for_the_game(probe: Probe) -> dict[str, Any]:
             "learner.learning_rate": 0.008 if kind == "board" else 0.004,
         }
     if game.maximises_points:
-        # Their values differ little, so the value loss is small beside the policy loss.
-        settings["learner.value_weight"] = 50
+        # Their values differ little, so the value loss is small beside the policy loss. They are
+        # often long, and with a lower λ the final points take too long to reach the first moves.
+        settings |= {"learner.value_weight": 50, "replay.outcome_weight": 0.98}
     elif probe.has_chance:
         # With dice, moves differ little in value, so search more and explore less. A larger search
         # also estimates the luck of each roll, so returns are less noisy, and λ can be higher.
