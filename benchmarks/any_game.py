@@ -38,6 +38,7 @@ def main() -> None:
     arguments, options = parser.parse_known_args()
     folder = fresh_run_folder("any-game")
     write_tutorial_games(folder)
+    print(f"The runs, with their own strength tests, are in {folder}")
     print(f"{'game':<40} score  95% interval")
     for number, game in enumerate(arguments.games):
         run = folder / str(number)
