@@ -50,7 +50,7 @@ def analyze(
 ) -> GameAnalysis:
     """What `agent` thinks after `moves`, played from the start, from `board` or from `record`.
 
-    `number` picks a game from a file that holds several, and `at` takes only that many of its moves.
+    `number` picks a game from a file that holds several, and `at` takes only its first moves.
     With no moves, a deal or a roll that opens the game is drawn from `seed`.
     """
     found = find_game(game, moves, board, record, number, at, seed)
