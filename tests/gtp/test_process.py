@@ -38,8 +38,6 @@ def test_whole_games_against_gnu_go_in_which_each_accepts_every_move(program):
 
 def test_analysis_streams_until_the_next_line_and_ctrl_c_ends_it_quietly():
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    if os.name != "nt":  # a shell's background jobs ignore SIGINT, and so do their children
-        pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen([*AZERO, "--agent=mcts"], text=True, bufsize=1, **pipes) as engine:
         engine.stdin.write("1 lz-analyze b 1\n")
         first, *infos = (engine.stdout.readline() for _ in range(4))

@@ -115,11 +115,7 @@ def test_the_same_command_resumes_after_ctrl_c(train, tiny, tmp_path):
         f"--out={tmp_path / 'run'}",
         *(f"--set={key}={value}" for key, value in tiny.items()),
     ]
-    # A shell makes its background jobs ignore SIGINT, and their children with them.
-    listen = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with subprocess.Popen(
-        command, stderr=subprocess.PIPE, encoding="utf-8", preexec_fn=listen
-    ) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as process:
         next(line for line in process.stderr if line.startswith("30%"))
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.stderr.read()

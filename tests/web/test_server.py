@@ -106,9 +106,7 @@ def test_an_analysis_grows_until_a_request_or_the_end_of_the_tab_stops_the_searc
 def test_the_command_serves_on_loopback_until_ctrl_c():
     arguments = "play connect4 --web --no-browser --port 0 --seat 2 --agent mcts:seconds=3600"
     command, pipe = [sys.executable, "-m", "azero", *arguments.split()], subprocess.PIPE
-    # A shell's background jobs ignore SIGINT, and so do their children.
-    listen = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    with subprocess.Popen(command, stdout=pipe, stderr=pipe, encoding="utf-8", **listen) as server:
+    with subprocess.Popen(command, stdout=pipe, stderr=pipe, encoding="utf-8") as server:
         try:
             host = server.stdout.readline().split("/")[2]
             assert host.startswith("127.0.0.1:")
