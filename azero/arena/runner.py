@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from azero.agents.base import Agent, Turn
 from azero.errors import AzeroError, Forfeit, RulesError
@@ -18,6 +18,8 @@ from azero.game.contract import CHANCE, OVER
 from azero.game.position import Position
 from azero.jit.random import derive_seed
 from azero.parallel.threads import Abandoned, run_in_threads, run_until, stop_if_abandoned
+
+Job = TypeVar("Job")
 
 PARTS_PER_PROCESS = 8
 """Worker processes start late, so the games are split into small parts that they can take over."""
@@ -83,9 +85,7 @@ def play_games(
     most_parts = workers * (PARTS_PER_PROCESS if needs_processes else 1)
     count, boards = split_work(agents, len(setups), most_parts)
     # Each part is a run of consecutive games, so that it has every seating.
-    parts = [
-        setups[len(setups) * i // count : len(setups) * (i + 1) // count] for i in range(count)
-    ]
+    parts = split_evenly(setups, count)
     if needs_processes and count > 1:
         from azero.parallel.processes import share_with_processes  # slow to import
 
@@ -106,6 +106,11 @@ def play_games(
             ]
         )
     return list(map(Played, setups, chain.from_iterable(results)))
+
+
+def split_evenly(jobs: Sequence[Job], count: int) -> list[Sequence[Job]]:
+    """`count` runs of consecutive jobs, whose lengths differ by at most 1."""
+    return [jobs[len(jobs) * i // count : len(jobs) * (i + 1) // count] for i in range(count)]
 
 
 def split_work(agents: Sequence[Agent], jobs: int, workers: int) -> tuple[int, int]:

@@ -12,7 +12,7 @@ from azero.agents.base import Agent
 from azero.agents.searching import SearchAgent
 from azero.arena.balance import self_play_setups
 from azero.arena.replays import count_observations
-from azero.arena.runner import Played, Setup, play_games, split_work
+from azero.arena.runner import Played, Setup, play_games, split_evenly, split_work
 from azero.arena.teams import TeamResult, Teams
 from azero.errors import AzeroError
 from azero.game.compiled_game import CompiledGame
@@ -129,9 +129,7 @@ class Playtest:
             return []
         threads = self.workers if isinstance(self.game, CompiledGame) else 1  # others hold the GIL
         threads, boards = split_work([agent], len(jobs), threads)
-        parts = (
-            jobs[len(jobs) * n // threads : len(jobs) * (n + 1) // threads] for n in range(threads)
-        )
+        parts = split_evenly(jobs, threads)
         found = run_in_threads([partial(_evaluate, agent.seated(boards), p, boards) for p in parts])
         return list(chain.from_iterable(found))
 
